@@ -1,10 +1,12 @@
 """The one command line. A command's module is imported only when it runs."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
 
-from cyclopts import App, CycloptsError, Group
+from cyclopts import App, CycloptsError, Group, Parameter
 
 from app.errors import Failure, WrongCall
 
@@ -52,7 +54,12 @@ COMPLETION = (
 
 def command_line(in_full: list[str]) -> App:
     """Commands that are not `in_full` have only their summary for help."""
-    app = App(name="everfeed", help="A news feed that runs active-active in several regions.")
+    app = App(
+        name="everfeed",
+        help="A news feed that runs active-active in several regions.",
+        help_format="markdown" if in_full else "plaintext",  # Markdown takes a tenth of a second to import.
+        default_parameter=Parameter(negative=()),  # No flag has a --no-flag.
+    )
     for title, commands in COMMANDS.items():
         group = Group.create_ordered(title)
         for place, (name, (target, summary)) in enumerate(commands.items()):
@@ -65,9 +72,11 @@ def command_line(in_full: list[str]) -> App:
 
 def main() -> None:
     """Exits with 0 on success, 1 on a failure and 2 on a wrong call."""
+    atexit.register(gc.freeze)  # Collecting garbage at the exit would take a sixth of a short command.
     arguments = sys.argv[1:]
+    named = [word for word in arguments[:1] if not word.startswith("-")]
     try:
-        command_line(arguments[:1])(arguments, exit_on_error=False)
+        command_line(named)(arguments, exit_on_error=False)
     except CycloptsError:  # It has been printed.
         sys.exit(2)
     except Failure as failure:

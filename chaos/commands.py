@@ -5,12 +5,11 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter, validators
 
-from app.errors import Failure, WrongCall
+from app.errors import Failure
+from regions.arguments import TopologyFile
 
 app = App(
-    name="chaos",
-    help="Break the regions under load, and check every promise against what clients saw.",
-    default_parameter=Parameter(negative=()),
+    name="chaos", help="Break the regions under load, and check every promise against what clients saw."
 )
 
 Minutes = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=24 * 60))]
@@ -51,7 +50,7 @@ def run(
     controls: bool = False,
     file: tuple[Path, ...] = (),
     on: Literal["auto", "running", "scratch"] = "auto",
-    topology: Path | None = None,
+    topology: TopologyFile = None,
 ) -> None:
     """Run scenarios and write a report of each. Exits with 1 unless all pass.
 
@@ -78,8 +77,6 @@ def run(
     on
         Your running regions, or scratch ones that are removed afterwards. `auto` takes the running ones if
         there are any, unless a scenario destroys data.
-    topology
-        The topology file.
     """
     from chaos import catalogue, suite, terminal
     from chaos.run import Options
@@ -217,8 +214,6 @@ def watch(
     from chaos import suite, terminal, watching
     from regions.local.files import default_home
 
-    if not region:
-        raise WrongCall("--region: give NAME=URL for each region.")
     watched = watching.Watched.read(router, region, tokens, faults)
     folder = suite.new_folder(out, default_home())
     with terminal.progress() as say:

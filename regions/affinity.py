@@ -1,9 +1,9 @@
 """`everfeed affinity`: the offline job behind ranking."""
 
-from pathlib import Path
+from regions.arguments import TopologyFile
 
 
-def affinity(*, topology: Path | None = None, region: str | None = None) -> None:
+def affinity(*, topology: TopologyFile = None, region: str | None = None) -> None:
     """Work out how much each reader cares for each author, from likes, reposts and replies.
 
     Schedule it in one region, daily for instance. The result replicates to the others.
@@ -12,8 +12,6 @@ def affinity(*, topology: Path | None = None, region: str | None = None) -> None
 
     Parameters
     ----------
-    topology
-        The topology file of the local regions.
     region
         The region to run in. By default the first.
     """

@@ -1,4 +1,4 @@
-"""What commands read and print. Users' text stays text: it can neither style a line nor steer the terminal."""
+"""What commands print. Users' text stays text: it can neither style a line nor steer the terminal."""
 
 import re
 import signal
@@ -11,9 +11,6 @@ import msgspec
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
-
-from app.errors import WrongCall
-from app.users.names import check_user_id
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -59,10 +56,3 @@ def progress() -> Iterator[Callable[[str], None]]:
     console = Console(stderr=True)
     with console.status(""):
         yield lambda step: console.print(Text(plain(step)), soft_wrap=True)
-
-
-def checked_user(user: str) -> str:
-    try:
-        return check_user_id(user)
-    except ValueError as error:
-        raise WrongCall(f"{user!r}: {error}") from None

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from everfeed import COMMANDS
+from regions.local.identity import Identity
 from tests import reference
 
 LOCAL_EXTRA = ["aiohttp", "jinja2", "psutil", "rattler", "redis", "toxiproxy"]
@@ -20,8 +21,14 @@ def everfeed(*arguments, without=()):
 
 
 def test_help_imports_no_command():
-    result = everfeed("--help", without=["regions", "chaos", "pydantic"])
+    result = everfeed("--help", without=["regions", "chaos", "pydantic", "markdown_it"])
     assert result.returncode == 0 and "migrate" in result.stdout
+
+
+def test_a_token_needs_nothing_that_is_slow_to_import(tmp_path, monkeypatch):
+    monkeypatch.setenv("EVERFEED_HOME", str(tmp_path))
+    Identity(tmp_path).create()
+    assert everfeed("token", "alice", without=["rich", "pydantic", "msgspec"]).stdout.count(".") == 2
 
 
 @pytest.mark.parametrize("name", [name for group in COMMANDS.values() for name in group])

@@ -8,20 +8,19 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from app.errors import WrongCall
+from regions.arguments import TopologyFile
 
 RATE = 12  # Half the chaos suite's, since a small machine also has Prometheus and the commands to run.
-
-Flag = Annotated[bool, Parameter(negative=())]
 
 
 def drill(
     *runbooks: str,
-    all_: Annotated[Flag, Parameter(name="--all")] = False,
-    step: Flag = False,
+    all_: Annotated[bool, Parameter(name="--all")] = False,
+    step: bool = False,
     seed: int = 1,
     out: Path | None = None,
     on: Literal["auto", "running", "scratch"] = "auto",
-    topology: Path | None = None,
+    topology: TopologyFile = None,
 ) -> None:
     """Under load, inject a runbook's fault, wait for its alert, run its commands and check the promises.
 
@@ -44,8 +43,6 @@ def drill(
     on
         Your running regions, or scratch ones that are removed afterwards. `auto` takes the running ones if
         there are any, unless a drill destroys data.
-    topology
-        The topology file.
     """
     from chaos import suite, terminal
     from chaos.drills.catalogue import DRILLS

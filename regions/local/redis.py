@@ -4,10 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from redis import Redis, RedisError
-from redis.backoff import NoBackoff
-from redis.retry import Retry
-
 from regions.local.files import write
 from regions.local.ports import HOST, Address
 from regions.local.process import Launch, RegionalProcess
@@ -66,6 +62,11 @@ class RedisNode(RegionalProcess):
 
     def ask(self, *command: str) -> Any:
         """The node's reply, or None if it gives none or an error."""
+        # Imported late to keep `everfeed status` quick.
+        from redis import Redis, RedisError
+        from redis.backoff import NoBackoff
+        from redis.retry import Retry
+
         with Redis(HOST, self.port, socket_timeout=2, retry=Retry(NoBackoff(), 0)) as client:
             try:
                 return client.execute_command(*command)

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from toxiproxy import Toxiproxy
-
 from app.errors import Failure
 from regions.local import ports
 from regions.local.ports import BEHIND_WAN, HOST, Address, RegionPorts
@@ -137,6 +135,8 @@ class Wan(Process):
             link.lay()
 
     def client(self) -> Any:
+        from toxiproxy import Toxiproxy  # Imported late to keep operators' commands quick.
+
         if not self.running:
             raise Failure("The WAN is not running. `everfeed up` starts it.")
         # The client takes no options: its address is global, and it would go through $http_proxy.

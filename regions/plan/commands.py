@@ -1,9 +1,7 @@
 """`everfeed plan`."""
 
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
 from pydantic import TypeAdapter, ValidationError
 from rich.console import Console
 
@@ -12,7 +10,6 @@ from regions.plan import render
 from regions.plan.estimate import Demand, Plan, estimate
 from regions.topology import load
 
-Flag = Annotated[bool, Parameter(negative=())]
 POWERS = {"k": "e3", "m": "e6", "b": "e9"}
 
 
@@ -23,8 +20,8 @@ def plan(
     reads: str = "5",
     followers: str = "300",
     peak: str = "3",
-    sizes: Flag = False,
-    json: Flag = False,
+    sizes: bool = False,
+    json: bool = False,
     topology: Path | None = None,
 ) -> None:
     """Work out each region's load and size, a lost region's load included.

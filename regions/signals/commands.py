@@ -9,6 +9,7 @@ from pathlib import Path
 from cyclopts import App
 
 from app.errors import Failure, WrongCall
+from regions.arguments import TopologyFile
 from regions.signals import runbooks as library
 from regions.signals.dashboard import dashboard
 from regions.signals.rules import rules
@@ -48,15 +49,10 @@ def export(folder: Path, /, *, runbooks: str = "runbooks", topology: Path | None
 
 
 @app.command
-def prometheus(*, topology: Path | None = None) -> None:
+def prometheus(*, topology: TopologyFile = None) -> None:
     """Run a Prometheus on the local regions, with the production rules, until Ctrl-C.
 
     Example: `everfeed monitoring prometheus`
-
-    Parameters
-    ----------
-    topology
-        The topology file, if not the one last started.
     """
     import time
 

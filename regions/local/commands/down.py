@@ -1,4 +1,4 @@
-from regions.local.commands import Unneeded
+from regions.arguments import Unneeded
 from regions.local.files import default_home
 from regions.local.shutdown import shut_down
 

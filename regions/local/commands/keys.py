@@ -3,10 +3,10 @@ from typing import Literal
 from cyclopts import App
 
 from app.errors import WrongCall
+from regions.arguments import TopologyFile
 from regions.local.identity import Identity
 from regions.local.rolling import ROLES, roll, running_here
 from regions.operating.audit import audited
-from regions.operating.commands import Flag, TopologyFile
 from regions.operating.evacuate import survivors
 from regions.terminal import progress
 
@@ -25,7 +25,7 @@ def rotate(
     kind: Literal["signing", "cursor", "operator", "webhook"],
     /,
     *,
-    revoke: Flag = False,
+    revoke: bool = False,
     topology: TopologyFile = None,
 ) -> None:
     """Replace a key, failing no request. If it is interrupted, restore any evacuated region and run it again.

@@ -4,7 +4,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from app.errors import Failure, WrongCall
-from regions.local.commands import Unneeded
+from regions.arguments import Unneeded
 from regions.local.files import default_home
 
 

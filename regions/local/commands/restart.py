@@ -1,7 +1,7 @@
 from typing import Literal
 
+from regions.arguments import TopologyFile
 from regions.local.rolling import ROLES, roll, running_here
-from regions.operating.commands import TopologyFile
 from regions.terminal import progress
 
 

@@ -1,8 +1,7 @@
 from app.errors import WrongCall
-from regions.local.commands import Unneeded
+from regions.arguments import Unneeded, checked_user
 from regions.local.files import default_home
 from regions.local.identity import Identity
-from regions.terminal import checked_user
 
 
 def token(*users: str, topology: Unneeded = None) -> None:

@@ -2,9 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING
 
 from regions.operating.cloud import cloud_fleet
 from regions.operating.fleet import Fleet
@@ -13,20 +11,12 @@ from regions.topology import load
 if TYPE_CHECKING:
     from regions.local.deployment import LocalDeployment
 
-Flag = Annotated[bool, Parameter(negative=())]
-Json = Annotated[bool, Parameter(negative=(), help="Print JSON.")]
-TopologyFile = Annotated[
-    Path | None, Parameter(help="The topology file, if not ./everfeed.toml or the one last started.")
-]
-
 
 def local_deployment(topology: Path | None) -> "LocalDeployment | None":
     """None if EVERFEED_DOMAIN names a deployment in the cloud."""
     if os.environ.get("EVERFEED_DOMAIN"):
         return None
-    from regions.local.deployment import (
-        LocalDeployment,
-    )  # It needs the extra `local`, and the cloud does not.
+    from regions.local.deployment import LocalDeployment  # Only this needs the extra `local`.
 
     return LocalDeployment.open(topology)
 

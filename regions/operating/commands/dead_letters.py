@@ -7,8 +7,9 @@ from app.errors import Failure, WrongCall
 from app.ids import LAST_ID, time_of
 from app.operating.shapes import DeadLetter
 from regions import terminal
+from regions.arguments import Json, TopologyFile
 from regions.operating.audit import audited
-from regions.operating.commands import Json, TopologyFile, open_fleet
+from regions.operating.commands import open_fleet
 from regions.operating.fleet import Fleet, in_each, together
 from regions.terminal import moment, progress, show_json, table
 

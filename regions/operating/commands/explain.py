@@ -5,9 +5,10 @@ from cyclopts import Parameter, validators
 from app.errors import Failure
 from app.ids import LAST_ID
 from app.operating.shapes import Explanation
-from regions.operating.commands import Json, TopologyFile, open_fleet
+from regions.arguments import Json, TopologyFile, checked_user
+from regions.operating.commands import open_fleet
 from regions.operating.fleet import in_each, together
-from regions.terminal import checked_user, show, show_json, table
+from regions.terminal import show, show_json, table
 
 
 def explain(

@@ -4,10 +4,11 @@ from typing import Annotated
 from cyclopts import App, Parameter, validators
 
 from app.operating.shapes import Overview
+from regions.arguments import Json, TopologyFile
 from regions.operating import audit as auditing
 from regions.operating import evacuate as evacuating
 from regions.operating import restore as restoring
-from regions.operating.commands import Flag, Json, TopologyFile, open_fleet
+from regions.operating.commands import open_fleet
 from regions.terminal import moment, progress, show, show_json, table
 
 app = App(name="region", help="Take a region out of service, or bring it back.")
@@ -16,7 +17,7 @@ _DNS = "DNS follows in about 90 s, and open connections within 60 s more."
 
 
 @app.command
-def evacuate(name: str, /, *, dry_run: Flag = False, topology: TopologyFile = None) -> None:
+def evacuate(name: str, /, *, dry_run: bool = False, topology: TopologyFile = None) -> None:
     """Move a region's traffic to the others, and keep it out until it is restored. It needs nothing from it.
 
     Example: `everfeed region evacuate east --dry-run`
@@ -47,9 +48,9 @@ def restore(
     name: str,
     /,
     *,
-    rebuild: Flag = False,
-    streamed: Flag = False,
-    force: Flag = False,
+    rebuild: bool = False,
+    streamed: bool = False,
+    force: bool = False,
     warm: Annotated[int, Parameter(validator=validators.Number(gte=0))] = restoring.WARM_SECONDS,
     topology: TopologyFile = None,
 ) -> None:

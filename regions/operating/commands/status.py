@@ -8,7 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from app.errors import WrongCall
-from regions.operating.commands import Flag, Json, TopologyFile, local_deployment, open_fleet
+from regions.arguments import Json, TopologyFile
+from regions.operating.commands import local_deployment, open_fleet
 from regions.operating.fleet import Fleet
 from regions.operating.survey import Glance, survey
 from regions.terminal import moment, plain, show, show_json, table
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 _HEADERS = ("region", "state", "reads/s", "writes/s", "errors/s", "lag", "unhealthy", "url")
 
 
-def status(*, json: Json = False, watch: Flag = False, topology: TopologyFile = None) -> None:
+def status(*, json: Json = False, watch: bool = False, topology: TopologyFile = None) -> None:
     """Show each region's state, traffic, lag behind every origin, and unhealthy parts.
 
     Example: `everfeed status --watch`

@@ -4,14 +4,15 @@ from cyclopts import Parameter, validators
 
 from app.clock import now_ms
 from app.errors import Failure
+from regions.arguments import TopologyFile, checked_user
 from regions.operating import verify as verifying
 from regions.operating.audit import audited
-from regions.operating.commands import Flag, TopologyFile, open_fleet
+from regions.operating.commands import open_fleet
 from regions.operating.fleet import Fleet, Report
 from regions.operating.readers import recent_readers
 from regions.operating.survey import survey
 from regions.operating.verify import Findings
-from regions.terminal import checked_user, moment, progress, show, table
+from regions.terminal import moment, progress, show, table
 
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=10_000))]
 
@@ -19,7 +20,7 @@ _MOST_SHOWN = 40
 
 
 def verify(
-    *users: str, sample: Count = 25, depth: Count = 100, repair: Flag = False, topology: TopologyFile = None
+    *users: str, sample: Count = 25, depth: Count = 100, repair: bool = False, topology: TopologyFile = None
 ) -> None:
     """Compare readers' cached feeds with Cassandra, and the regions with each other. It is right under load.
 
