@@ -6,16 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from app.errors import Failure
-from regions.local.deployment import LocalDeployment
+from regions.local.deployment import NOT_RUNNING, LocalDeployment
 from regions.topology import Topology
 
 PORTS_APART = 1000  # More than the ports of the most regions that there can be.
 # So small that a short run has celebrities, full timelines and pages past the cache's end.
 SMALL_FEED = {"celebrity_followers": 20, "timeline_size": 50}
-
-
-def is_up(deployment: LocalDeployment) -> bool:
-    return any(process.running for process in deployment.processes())
 
 
 def scratch_of(user: LocalDeployment, feed: Mapping[str, int] = SMALL_FEED) -> LocalDeployment:
@@ -41,16 +37,16 @@ def scratch_regions(
 
 @contextmanager
 def running_regions(user: LocalDeployment) -> Iterator[LocalDeployment]:
-    if not is_up(user):
-        raise Failure("The local regions are not running. `everfeed up` starts them.")
+    if not user.running:
+        raise Failure(NOT_RUNNING)
     with _alone(user.home):
         yield user
 
 
 def remove_leftovers(user: LocalDeployment) -> bool:
     """Removes the scratch regions of a run that was killed, and says whether there were any."""
-    scratch = LocalDeployment.open(home=scratch_of(user).home) if scratch_of(user).home.exists() else None
-    if not scratch or not is_up(scratch):
+    scratch = LocalDeployment.open(home=home) if (home := scratch_of(user).home).exists() else None
+    if not scratch or not scratch.running:
         return False
     with _alone(user.home):
         scratch.down(wipe=True)

@@ -8,7 +8,6 @@ Pair = tuple[str, str]
 """A follower and a followee."""
 
 ACCOUNTS = 28
-FEWEST_ACCOUNTS = 8
 FANS = 22
 """Followers of a celebrity at least: over the 20 from which the suite's regions pull an author."""
 
@@ -28,14 +27,13 @@ class Community:
     def generate(cls, seed: int, accounts: list[str]) -> Self:
         """The same seed gives the same graph whatever the accounts are called."""
         random = Random(seed)
-        fans = min(FANS, len(accounts) - 2)
         celebrities, avid_readers = accounts[:2], accounts[-2:]
-        edges = [(fan, star) for star in celebrities for fan in random.sample(accounts[2:], fans)]
+        edges = [(fan, star) for star in celebrities for fan in random.sample(accounts[2:], FANS)]
         edges += [(reader, author) for reader in avid_readers for author in accounts]
         for account in accounts:
             friend, other = random.choices(accounts[2:], _popularity(len(accounts) - 2), k=2)
             edges += [(account, friend), (friend, account), (account, other)]
-        edges += [(star, fan) for fan, star in edges[: 2 * fans : 5]]
+        edges += [(star, fan) for fan, star in edges[: 2 * FANS : 5]]
         one, two, three = random.sample(accounts[2:6], 3)
         contested = [(one, two), (three, celebrities[0]), (avid_readers[0], three), (two, one)]
         distinct = [pair for pair in dict.fromkeys(edges + contested) if pair[0] != pair[1]]

@@ -3,7 +3,7 @@
 from app.errors import Failure
 from chaos.history import now
 from regions.local.deployment import LocalDeployment
-from regions.status import RegionStatus, probe
+from regions.status import RegionStatus
 from regions.waiting import Timeout, wait_until
 
 FRESH_SECONDS = 4  # A healthy lag is about 2 s, and pages turn stale at 5 s.
@@ -29,8 +29,8 @@ def wait_serving(deployment: LocalDeployment, region: str) -> None:
     """Until the region passes the router's health check."""
 
     def serving() -> bool:
-        answer = probe(f"{deployment.url(region)}/health/region")
-        return answer is not None and (answer.is_success or deployment.status(region).state == "evacuated")
+        status = deployment.status(region)
+        return status.takes_traffic or status.state == "evacuated"
 
     wait_until(serving, PATIENCE_SECONDS, f"{region} does not serve again")
 

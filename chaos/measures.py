@@ -39,10 +39,8 @@ class Second(Struct, kw_only=True):
 
 def recoveries(history: History) -> list[Recovery]:
     """A fault is charged with what happened from its start until the first fault after its end."""
-    operations, starts = (
-        Periods(history.operations),
-        [*sorted(fault.start for fault in history.faults), math.inf],
-    )
+    operations = Periods(history.operations)
+    starts = [*sorted(fault.start for fault in history.faults), math.inf]
     found = []
     for fault in history.faults:
         charged = list(operations.touching(fault.start, starts[bisect_right(starts, fault.end)] - 1))

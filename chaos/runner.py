@@ -16,7 +16,6 @@ from chaos.workload import Endpoints, Workload
 from regions.local.deployment import LocalDeployment
 
 QUIET_SECONDS = 2
-SETTLE_SECONDS = 60
 
 
 def run_scenario(
@@ -76,5 +75,4 @@ def _play(run: Run, scenario: Scenario) -> None:
             run.say("healing what is still in force")
             ledger.heal_all(run.deployment)
     run.say("reading every feed in every region")
-    run.workload.settle(SETTLE_SECONDS)
     run.workload.read_final()

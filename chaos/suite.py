@@ -43,8 +43,8 @@ def run_all(
     if len(user.topology.regions) < 2:
         raise WrongCall("The chaos suite needs a topology of two regions or more.")
     destructive = [scenario.name for scenario in scenarios if scenario.destroys_data]
-    scratch = on == "scratch" or (on == "auto" and bool(destructive or not arena.is_up(user)))
-    if scratch and arena.is_up(user):
+    scratch = on == "scratch" or (on == "auto" and bool(destructive or not user.running))
+    if scratch and user.running:
         why = f", since {destructive[0]} destroys data" if on == "auto" else ""
         terminal.note(f"Using scratch regions{why}. On a small machine, `everfeed down` makes room for them.")
     options = replace(options, disposable=scratch or on == "running")

@@ -1,10 +1,8 @@
 """What the chaos commands print."""
 
-import signal
-import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from rich.console import Console
@@ -14,31 +12,14 @@ from rich.text import Text
 from app.errors import Failure
 from chaos.report import Report
 from chaos.report.words import describe, duration
+from regions.terminal import latest_step
 
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
 _console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-@contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """Tells of each step, under a spinner on a terminal. Meanwhile SIGTERM and SIGHUP act as Ctrl-C does."""
-    began = time.monotonic()
-    handlers = {
-        kind: signal.signal(kind, signal.default_int_handler) for kind in (signal.SIGTERM, signal.SIGHUP)
-    }
-    try:
-        with _console.status("") as spinner:
-
-            def say(step: str) -> None:
-                if _console.is_terminal:
-                    spinner.update(Text(step))
-                else:
-                    _console.print(f"{time.monotonic() - began:6.1f} s  {step}")
-
-            yield say
-    finally:
-        for kind, handler in handlers.items():
-            signal.signal(kind, handler)
+def progress() -> AbstractContextManager[Callable[[str], None]]:
+    return latest_step(_console)
 
 
 def note(text: str) -> None:

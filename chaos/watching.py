@@ -14,11 +14,10 @@ import jwt
 from app.errors import WrongCall
 from chaos.catalogue import make_fault
 from chaos.checkers import has_enough
-from chaos.community import ACCOUNTS, Community
+from chaos.community import ACCOUNTS
 from chaos.expectations import Expectation, Observed
 from chaos.history import ROUTER, FaultWindow
 from chaos.report import Brief, Report, publish
-from chaos.runner import SETTLE_SECONDS
 from chaos.workload import Endpoints, Workload
 from regions.topology import Region, Topology
 
@@ -55,8 +54,8 @@ class Watched:
             try:
                 name, region, *times = line.split()
                 start, end = (int(datetime.fromisoformat(each).timestamp() * 1000) for each in times)
-                excuses = make_fault(name, region).excuses(topology)
-            except (ValueError, KeyError, WrongCall):
+                excuses = make_fault(name, topology.known(region)).excuses(topology)
+            except (ValueError, WrongCall):
                 form = f"a fault of `chaos list`, one of {', '.join(self.urls)}, and two ISO 8601 times"
                 raise WrongCall(f"{place}: expected {form}.") from None
             windows.append(
@@ -67,9 +66,7 @@ class Watched:
 
 def watch(watched: Watched, minutes: float, seed: int, folder: Path, say: Callable[[str], None]) -> Report:
     endpoints = Endpoints(watched.router, watched.urls, watched.tokens.__getitem__)
-    workload = Workload(endpoints, seed=seed)
-    workload.community = _recast(workload.community, list(watched.tokens))
-    with workload:
+    with Workload(endpoints, seed, users=list(watched.tokens)[:ACCOUNTS]) as workload:
         say("Setting up the community")
         workload.set_up()
         workload.start()
@@ -79,7 +76,6 @@ def watch(watched: Watched, minutes: float, seed: int, folder: Path, say: Callab
             workload.until(has_enough)
         workload.stop()
         say("Reading every feed in every region")
-        workload.settle(SETTLE_SECONDS)
         workload.read_final()
         doubts: list[Expectation] = []
         try:
@@ -88,18 +84,6 @@ def watch(watched: Watched, minutes: float, seed: int, folder: Path, say: Callab
             faults, doubts = [], [Observed("Faults declared", "inconclusive", str(mistake))]
         brief = Brief("watch", f"{watched.router}, with faults from elsewhere.", doubts)
         return publish(folder, brief, workload.history(faults))
-
-
-def _recast(community: Community, users: Sequence[str]) -> Community:
-    """The same graph, among accounts that exist already."""
-    name = dict(zip(community.accounts, users, strict=False))
-    return Community(
-        accounts=[name[account] for account in community.accounts],
-        celebrities=[name[account] for account in community.celebrities],
-        avid_readers=[name[account] for account in community.avid_readers],
-        edges=[(name[follower], name[followee]) for follower, followee in community.edges],
-        contested=[(name[follower], name[followee]) for follower, followee in community.contested],
-    )
 
 
 def _url(text: str) -> str:
@@ -111,11 +95,8 @@ def _url(text: str) -> str:
 
 def _tokens(file: Path) -> Iterator[tuple[str, str]]:
     for place, token in _lines(file):
-        try:
-            yield (
-                jwt.decode(token, options={"verify_signature": False})["sub"],
-                token,
-            )  # The service verifies.
+        try:  # It is the service that verifies them.
+            yield jwt.decode(token, options={"verify_signature": False})["sub"], token
         except (jwt.InvalidTokenError, KeyError):
             raise WrongCall(f"{place}: not a token with a subject.") from None
 

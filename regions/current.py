@@ -18,7 +18,4 @@ def current_settings(topology_file: Path | None = None, region: str | None = Non
     from regions.local.deployment import LocalDeployment  # A container lacks the packages that it needs.
 
     deployment = LocalDeployment.open(topology_file)
-    names = list(deployment.topology.regions)
-    if region not in (None, *names):
-        raise WrongCall(f"--region: there is no region {region}, only {', '.join(names)}")
-    return deployment.settings(region or names[0])
+    return deployment.settings(region or next(iter(deployment.topology.regions)))

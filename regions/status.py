@@ -6,6 +6,8 @@ from functools import cache
 
 import httpx
 
+from app.clock import STALE_AFTER
+
 DOWN = "down"
 
 
@@ -19,14 +21,17 @@ class RegionStatus:
     takes_traffic: bool = False  # It passes the router's health check.
 
     @property
+    def behind(self) -> list[str]:
+        return [origin for origin, lag in self.lag.items() if lag is None or lag * 1_000 > STALE_AFTER]
+
+    @property
     def fresh(self) -> bool:
-        return bool(self.lag) and all(seconds is not None and seconds <= 5 for seconds in self.lag.values())
+        return bool(self.lag) and not self.behind
 
     @property
     def condition(self) -> str:
         """In a few words, after "it is"."""
-        behind = [origin for origin, seconds in self.lag.items() if seconds is None or seconds > 5]
-        troubles = {"unhealthy": self.unhealthy, "behind on": behind}
+        troubles = {"unhealthy": self.unhealthy, "behind on": self.behind}
         said = "; ".join(f"{trouble}: {', '.join(names)}" for trouble, names in troubles.items() if names)
         return f"{self.state} ({said})" if said else self.state
 
@@ -50,6 +55,11 @@ def probe(url: str, headers: Mapping[str, str] = {}, seconds: float = 4) -> http
         return client().get(url, headers=headers, timeout=seconds)
     except httpx.TransportError:
         return None
+
+
+def succeeds(url: str, seconds: float = 4) -> bool:
+    response = probe(url, seconds=seconds)
+    return response is not None and response.is_success
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -44,15 +45,46 @@ def show_json(value: object) -> None:
     print(msgspec.json.format(msgspec.json.encode(value)).decode())
 
 
+def show_rows(headers: Sequence[str], rows: Sequence[Sequence[str]], json: bool, if_none: str) -> None:
+    if json:
+        show_json([dict(zip(headers, row, strict=True)) for row in rows])
+    else:
+        show(table(headers, rows) if rows else if_none)
+
+
 def moment(time_ms: int) -> str:
     return f"{datetime.fromtimestamp(time_ms / 1_000, UTC):%Y-%m-%d %H:%M:%S}Z"
 
 
 @contextmanager
+def interruptible() -> Iterator[None]:
+    """Meanwhile SIGTERM and SIGHUP act as Ctrl-C does, so the block tidies up. Under `nohup` it goes on."""
+    before = {
+        number: signal.signal(number, signal.default_int_handler)
+        for number in (signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) is not signal.SIG_IGN
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """A line for each step, under a spinner on a terminal. Being told to end counts as Ctrl-C, and so tidies up."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    """A line for each step, under a spinner on a terminal."""
     console = Console(stderr=True)
-    with console.status(""):
+    with interruptible(), console.status(""):
         yield lambda step: console.print(Text(plain(step)), soft_wrap=True)
+
+
+@contextmanager
+def latest_step(console: Console) -> Iterator[Callable[[str], None]]:
+    """On a terminal, each step replaces the last beside a spinner. Elsewhere it gets a line, with its time."""
+    began = time.monotonic()
+    with interruptible(), console.status("") as spinner:
+        if console.is_terminal:
+            yield lambda step: spinner.update(Text(step))
+        else:
+            yield lambda step: console.out(f"{time.monotonic() - began:6.1f} s  {step}", highlight=False)

@@ -17,7 +17,10 @@ complete commands and options; run it again after an upgrade.
 
 
 def whole_command_line():
-    return command_line([name for group in COMMANDS.values() for name in group])
+    app = command_line(names := [name for group in COMMANDS.values() for name in group])
+    for name in names:  # Cyclopts hands it down to every command, but in its docs only one level.
+        app[name].default_parameter = app.default_parameter
+    return app
 
 
 def render():

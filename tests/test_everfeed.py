@@ -28,7 +28,7 @@ def test_help_imports_no_command():
 def test_a_token_needs_nothing_that_is_slow_to_import(tmp_path, monkeypatch):
     monkeypatch.setenv("EVERFEED_HOME", str(tmp_path))
     Identity(tmp_path).create()
-    assert everfeed("token", "alice", without=["rich", "pydantic", "msgspec"]).stdout.count(".") == 2
+    assert everfeed("token", "alice", without=["rich", "httpx", "app.settings"]).stdout.count(".") == 2
 
 
 @pytest.mark.parametrize("name", [name for group in COMMANDS.values() for name in group])

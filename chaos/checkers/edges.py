@@ -88,10 +88,8 @@ class Register:
             write, value = self._writes[index]
             if reflected and self._stamped_by[index + 1] + SKEW < reflected[0].start:
                 break
-            if (
-                len(possible) > self._highest
-            ):  # It could be anything, which spares a read with no as_of the rest.
-                break
+            if len(possible) > self._highest:
+                break  # It could be anything, which spares a read with no as_of the rest.
             if value not in possible and not any(precedes(write, later) for later in reflected):
                 possible.add(value)
             if reflects(write):

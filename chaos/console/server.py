@@ -81,7 +81,7 @@ class Routes:
 
     async def press(self, request: web.Request) -> web.Response:
         press = await _body(request, Press)
-        self._deployment.url(press.region)  # Only the name of a region may reach a command line.
+        self._deployment.topology.known(press.region)  # Only the name of a region may reach a command line.
         self._terminal.start(press.button, [(*COMMANDS[press.button], press.region)])
         return _json(self._terminal.job)
 

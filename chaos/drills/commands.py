@@ -1,6 +1,5 @@
 """`everfeed drill`. It imports what it needs when it runs, to keep --help quick."""
 
-import signal
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
@@ -51,16 +50,14 @@ def drill(
     from chaos.run import Options
     from regions.local.deployment import LocalDeployment
     from regions.signals.runbooks import find
+    from regions.terminal import interruptible
 
     if bool(runbooks) == all_:
         raise WrongCall(f"Either name a runbook or give --all. These have a drill: {', '.join(DRILLS)}.")
     chosen = [scenario_of(find(name), Trainee() if step else None) for name in runbooks or DRILLS]
     user = LocalDeployment.open(topology)
     folder = suite.new_folder(out, user.home)
-    for number in (signal.SIGTERM, signal.SIGHUP):  # Like Ctrl-C, these must leave no fault in force.
-        signal.signal(number, signal.default_int_handler)
-    with (
-        nullcontext(terminal.note) if step else terminal.progress() as say
-    ):  # A spinner would hide the prompts.
+    steps = nullcontext(terminal.note) if step else terminal.progress()  # A spinner would hide the prompts.
+    with interruptible(), steps as say:
         reports = suite.run_all(user, on, chosen, [seed], folder, Options(short=True, rate=RATE), say)
     terminal.conclude(reports, folder)

@@ -13,6 +13,7 @@ from chaos.report.rehearsal import StepTaken
 from regions.local.deployment import LocalDeployment
 from regions.local.tasks import inherited_environment
 from regions.signals.runbooks import Step
+from regions.topology import revealed
 
 STEP_SECONDS = 300
 KEPT_CHARACTERS = 20_000
@@ -30,7 +31,7 @@ def take(step: Step, deployment: LocalDeployment, variables: Mapping[str, str]) 
     start = now()
     with TemporaryDirectory() as folder, (log := Path(folder, "output")).open("wb") as output:
         # Or `everfeed up` would move scratch regions to the packaged topology.
-        topology = deployment.topology.model_dump(mode="json", exclude_defaults=True)
+        topology = deployment.topology.model_dump(exclude_defaults=True)
         Path(folder, "everfeed.toml").write_text("".join(_toml(topology)), "utf-8")
         try:
             code = subprocess.run(
@@ -54,4 +55,4 @@ def _toml(table: Mapping[str, object], prefix: str = "") -> Iterator[str]:
         if isinstance(value, dict):
             yield from _toml(value, f"{prefix}{key}.")
         else:
-            yield f"{prefix}{key} = {json.dumps(value, ensure_ascii=False)}\n"
+            yield f"{prefix}{key} = {json.dumps(value, default=revealed, ensure_ascii=False)}\n"

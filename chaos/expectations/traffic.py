@@ -1,11 +1,11 @@
 """Expectations of what clients see while a region or a link is out."""
 
+from chaos.checkers.available import FAILOVER
+from chaos.checkers.clock import STALE_AFTER
 from chaos.expectations.base import Expected, Span, during, each_of, feed_pages
 from chaos.history import ROUTER, History, Write
 from chaos.verdict import Verdict
 
-STALE_MS = 5000
-FAILOVER_MS = 5000
 ADMISSION_MS = 2000  # Letting traffic in is the last step of a restore, which then still has to return.
 
 
@@ -22,7 +22,7 @@ class TrafficMoves(Expected):
     span: Span
 
     def judge(self, history: History) -> Verdict:
-        deadline = self.span.start + FAILOVER_MS
+        deadline = self.span.start + FAILOVER
         late = [op for op in during(history) if op.target == ROUTER and op.end > deadline]
         shown = any(op.start < self.span.healing for op in late)
         failed = [op for op in late if not op.served]
@@ -38,7 +38,7 @@ class SaysStale(Expected):
     span: Span
 
     def judge(self, history: History) -> Verdict:
-        pages = feed_pages(history, self.region, self.span.bitten + STALE_MS, self.span.healing)
+        pages = feed_pages(history, self.region, self.span.bitten + STALE_AFTER, self.span.healing)
         silent = [page for page in pages if not (page.stale and self.origin in page.behind)]
         claim = f"pages from {self.region} said that they were stale and behind on {self.origin}"
         return each_of(f"Says stale in {self.region}", claim, pages, silent)

@@ -1,10 +1,10 @@
 """What the faults share that move a region's worker to a host with something wrong."""
 
 from chaos.faults.fault import Fault, Layer, stalled
-from chaos.faults.processes import revive
 from chaos.history import Excuses
 from regions.local.deployment import LocalDeployment
 from regions.local.service import Worker
+from regions.local.startup import start_all, stop_outdated
 from regions.topology import Topology
 
 
@@ -16,14 +16,12 @@ class BadHost(Fault, frozen=True):
     def move(self, deployment: LocalDeployment, kind: type[Worker]) -> None:
         worker = kind(deployment.topology, deployment.home, self.region)
         worker.stop()
-        revive([worker])
+        start_all([worker])
 
     def heal(self, deployment: LocalDeployment) -> None:
         workers = deployment.processes(self.region, "worker")
-        for worker in workers:
-            if worker.outdated:
-                worker.stop()
-        revive(workers)
+        stop_outdated(workers)
+        start_all(workers)
 
     def excuses(self, topology: Topology) -> Excuses:
         return Excuses(stale=stalled(topology, self.region))

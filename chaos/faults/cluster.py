@@ -24,9 +24,8 @@ class Node:
     @contextmanager
     def connect(self, timeout: float = 5) -> Iterator[Any]:
         """A client that leaves replies as Redis sent them."""
-        again = Retry(
-            NoBackoff(), 2, (redis.ConnectionError,)
-        )  # A worker that empties a shard drops its clients.
+        # A worker that empties a shard drops its clients.
+        again = Retry(NoBackoff(), 2, (redis.ConnectionError,))
         try:
             with redis.Redis(
                 HOST, self.process.port, protocol=2, socket_timeout=timeout, retry=again

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import msgspec
 
-from app.errors import Failure, WrongCall
+from app.errors import Failure
 from chaos.history import Excuses
 from regions.local.deployment import LocalDeployment
 from regions.topology import Topology
@@ -37,8 +37,7 @@ class Fault(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def aimed(self, deployment: LocalDeployment) -> Self:
         """This fault with every field settled. Changes nothing, and refuses a target that is not there."""
-        if self.region not in (regions := deployment.topology.regions):
-            raise WrongCall(f"There is no region {self.region!r}. The regions are {', '.join(regions)}.")
+        deployment.topology.known(self.region)
         return self
 
     def inject(self, deployment: LocalDeployment) -> None:

@@ -2,9 +2,10 @@ from typing import Literal
 
 from chaos.faults.fault import deaf
 from chaos.faults.links import LinkFault, refuse, swallow
-from chaos.faults.processes import kill, revive
+from chaos.faults.processes import kill
 from chaos.history import Excuses
 from regions.local.deployment import LocalDeployment
+from regions.local.startup import start_all
 from regions.topology import Topology
 
 
@@ -27,7 +28,7 @@ class LinkDown(LinkFault, frozen=True):
 
     def heal(self, deployment: LocalDeployment) -> None:
         super().heal(deployment)
-        revive(deployment.processes(self.region, "link"))
+        start_all(deployment.processes(self.region, "link"))
 
     def excuses(self, topology: Topology) -> Excuses:
         return Excuses(stale=deaf(topology, self.region))

@@ -1,11 +1,11 @@
 """What the faults of the WAN share."""
 
-from typing import Literal, Self
+from typing import Self
 
 from app.errors import WrongCall
 from chaos.faults.fault import Fault, Layer, confirm
 from regions.local.deployment import LocalDeployment
-from regions.local.wan import Link
+from regions.local.wan import Link, Stream
 
 
 class LinkFault(Fault, frozen=True):
@@ -30,7 +30,7 @@ def refuse(link: Link) -> None:
     confirm(not link.healthy, f"{link.name} still takes connections.")
 
 
-def swallow(link: Link, *streams: Literal["upstream", "downstream"]) -> None:
+def swallow(link: Link, *streams: Stream) -> None:
     for stream in streams:
         link.swallow(stream)
     confirm(not link.healthy, f"{link.name} still carries packets.")

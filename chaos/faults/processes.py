@@ -1,10 +1,25 @@
-"""Killing and reviving processes, for the faults that do."""
+"""What the faults share that kill processes."""
 
 import signal
 from collections.abc import Sequence
+from typing import ClassVar
 
-from chaos.faults.fault import confirm
+from chaos.faults.fault import Fault, confirm
+from regions.local.deployment import LocalDeployment
 from regions.local.process import Process
+from regions.local.startup import start_all
+
+
+class Crash(Fault, frozen=True):
+    """A region's processes of one role are killed, and later restarted on their disks."""
+
+    role: ClassVar[str]
+
+    def inject(self, deployment: LocalDeployment) -> None:
+        kill(deployment.processes(self.region, self.role))
+
+    def heal(self, deployment: LocalDeployment) -> None:
+        start_all(deployment.processes(self.region, self.role))
 
 
 def kill(processes: Sequence[Process]) -> None:
@@ -23,10 +38,3 @@ def destroy(processes: Sequence[Process]) -> None:
     kill(processes)
     for process in processes:
         process.wipe()
-
-
-def revive(processes: Sequence[Process]) -> None:
-    for process in processes:
-        process.start()
-    for process in processes:
-        process.wait_ready()

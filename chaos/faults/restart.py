@@ -1,8 +1,8 @@
 from chaos.faults.fault import Fault, Layer
-from chaos.faults.processes import revive
 from chaos.history import Excuses
 from regions.local.deployment import LocalDeployment
 from regions.local.rolling import ROLES, roll
+from regions.local.startup import start_all
 from regions.topology import Topology
 
 
@@ -16,7 +16,7 @@ class Restart(Fault, frozen=True):
         roll(deployment, [self.region], ROLES, lambda _: None)
 
     def heal(self, deployment: LocalDeployment) -> None:
-        revive([process for role in ROLES for process in deployment.processes(self.region, role)])
+        start_all([process for role in ROLES for process in deployment.processes(self.region, role)])
         if not deployment.status(self.region).takes_traffic:
             deployment.restore(self.region)
 

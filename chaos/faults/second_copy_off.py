@@ -1,6 +1,6 @@
 from chaos.faults.fault import Fault, Layer, confirm
-from chaos.faults.processes import revive
 from regions.local.deployment import LocalDeployment
+from regions.local.startup import start_all, stop_outdated
 
 
 class SecondCopyOff(Fault, frozen=True):
@@ -20,7 +20,5 @@ class SecondCopyOff(Fault, frozen=True):
 
     def _restart(self, deployment: LocalDeployment) -> None:
         apis = deployment.processes(self.region, "api")
-        for api in apis:
-            if api.outdated:
-                api.stop()
-        revive(apis)
+        stop_outdated(apis)
+        start_all(apis)

@@ -1,8 +1,9 @@
 from chaos.faults.cluster import nodes
 from chaos.faults.fault import confirm
-from chaos.faults.processes import kill, revive
+from chaos.faults.processes import kill
 from chaos.faults.shards import ShardFault, wait_for_delivery
 from regions.local.deployment import LocalDeployment
+from regions.local.startup import start_all
 
 SNAPSHOT = "dump.rdb"
 
@@ -18,7 +19,7 @@ class ShardRollback(ShardFault, frozen=True):
         primary.call("SAVE")
         wait_for_delivery(primary, known=primary.deliveries())
         kill(shard.processes)
-        revive([primary.process])
+        start_all([primary.process])
         loaded = int(primary.info("INFO", "persistence")["rdb_last_load_keys_loaded"])
         confirm(loaded, f"{primary.process.name} did not load its snapshot.")
 

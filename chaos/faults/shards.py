@@ -5,16 +5,16 @@ from typing import Self
 from app.errors import WrongCall
 from chaos.faults.cluster import Node, Shard, shards, wait_settled
 from chaos.faults.fault import Fault, deaf
-from chaos.faults.processes import revive
 from chaos.history import Excuses
 from regions.local.deployment import LocalDeployment
+from regions.local.startup import start_all
 from regions.topology import Topology
 from regions.waiting import wait_until
 
 
 class CacheFault(Fault, frozen=True):
     def heal(self, deployment: LocalDeployment) -> None:
-        revive(deployment.processes(self.region, "redis"))
+        start_all(deployment.processes(self.region, "redis"))
         wait_settled(deployment, self.region)
 
     def excuses(self, topology: Topology) -> Excuses:

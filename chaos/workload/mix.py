@@ -55,10 +55,10 @@ async def run(world: World, random: Random, rate: float) -> None:
     due = clock()
     async with asyncio.TaskGroup() as visits:
         for reader in (world.community.avid_readers[0], world.community.contested[0][0]):
-            visit = Visit(world, next(world.visits), Random(random.random()))
+            visit = world.visit(random)
             visits.create_task(reading.follow_stream(visit, reader))
         while not world.stopping.is_set():
             [action] = random.choices(MIX, weights)
-            visits.create_task(action.perform(Visit(world, next(world.visits), Random(random.random()))))
+            visits.create_task(action.perform(world.visit(random)))
             due += interval
             await asyncio.sleep(due - clock())

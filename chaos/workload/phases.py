@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import replace
 from functools import partial
 from random import Random
 
@@ -12,7 +11,7 @@ from chaos.history import ROUTER, Delete, Inbox, Operation, Post, Reaction, Visi
 from chaos.workload import pictures
 from chaos.workload.belongings import Picture, Scroll
 from chaos.workload.client import Client
-from chaos.workload.world import Visit, World
+from chaos.workload.world import World
 
 AT_ONCE = 12
 FIRST_POSTS = 60
@@ -21,6 +20,7 @@ FIRST_TOPICS = 4
 FIRST_PICTURES: tuple[tuple[Visibility, bool], ...] = (("PUBLIC", True), ("FRIENDS", True), ("PUBLIC", False))
 """For whom each is, and whether it is kept, so that even a short run has one of each kind."""
 PATIENCE = 15_000
+SETTLING = 60_000
 RETRY_SECONDS = 0.25
 
 Step = Callable[[], Awaitable[Operation]]
@@ -29,7 +29,7 @@ Step = Callable[[], Awaitable[Operation]]
 async def refuse_used_accounts(world: World) -> None:
     """The checkers would take posts from before the run for inventions."""
     for user in world.community.accounts:
-        if (await world.client(user, ROUTER).read(world.scroll(), 1)).items:
+        if (await world.unrecorded(user, ROUTER).read(world.scroll(), 1)).items:
             raise WrongCall(
                 f"The feed of {user} is not empty. Each run needs users who have never been used."
             )
@@ -38,7 +38,7 @@ async def refuse_used_accounts(world: World) -> None:
 async def set_up(world: World, random: Random) -> None:
     """Make the graph and some posts, then read every feed in every region so that it is cached."""
     accounts, regions = world.community.accounts, world.regions
-    visits = [Visit(world, next(world.visits), Random(random.random())) for _ in range(FIRST_POSTS)]
+    visits = [world.visit(random) for _ in range(FIRST_POSTS)]
     follows: list[Step] = [
         partial(world.client(follower, random.choice(regions)).follow, followee, notify=random.random() < 0.1)
         for follower, followee in world.community.edges
@@ -65,7 +65,7 @@ async def set_up(world: World, random: Random) -> None:
 
 async def _open_topic(world: World, random: Random) -> Operation:
     """Each attempt is a new post, since a retry could give it a second id. It starts with a like."""
-    visit = Visit(world, next(world.visits), Random(random.random()))
+    visit = world.visit(random)
     author, fan = visit.random.sample(world.community.accounts, 2)
     post = await visit.directly(author).post(visit.draft()._replace(visibility="PUBLIC"))
     if not post.post_id:
@@ -76,7 +76,7 @@ async def _open_topic(world: World, random: Random) -> Operation:
 
 async def _post_picture(world: World, random: Random, visibility: Visibility, kept: bool) -> Operation:
     """Uploaded in one region and attached in another."""
-    visit = Visit(world, next(world.visits), Random(random.random()))
+    visit = world.visit(random)
     clients = visit.everywhere(world.community.author(visit.random))
     post = await pictures.publish(visit, clients[0], clients[-1], visibility)
     if isinstance(post, Post) and post.post_id and not kept:
@@ -92,32 +92,30 @@ async def _mark_inbox(world: World) -> Operation:
     return await client.mark_read(notices[len(notices) // 2].notification_id)
 
 
-async def settle(world: World, seconds: float) -> bool:
-    """Whether in time every feed's `as_of` passed the last write, and deleted pictures went. It records nothing."""
+async def settle(world: World) -> None:
+    """Until every feed's `as_of` has passed the last write and deleted pictures have gone, or for a minute."""
     last_write = max((write.end for write in world.operations if isinstance(write, Write)), default=0)
-    deadline = now() + seconds * 1000
+    deadline = now() + SETTLING
 
-    async def caught_up(region: str) -> bool:
+    async def caught_up(region: str) -> None:
         # Feeds live on different shards, each with an as_of of its own.
         for user in world.community.accounts[::4]:
-            client = replace(world.client(user, region), operations=[])
+            client = world.unrecorded(user, region)
             while ((await client.read(world.scroll(), 1)).as_of or 0) < last_write + 2 * SKEW:
                 if now() > deadline:
-                    return False
+                    return
                 await asyncio.sleep(RETRY_SECONDS)
-        return True
 
-    async def removed() -> bool:
+    async def removed() -> None:
         deleted = {op.post_id for op in world.operations if isinstance(op, Delete) and op.outcome == "ok"}
         for picture in (picture for picture in world.pictures if picture.post_id in deleted):
-            client = replace(world.client(picture.user, ROUTER), operations=[])
+            client = world.unrecorded(picture.user, ROUTER)
             while (await client.download(picture, picture.url)).outcome == "ok":
                 if now() > deadline:
-                    return False
+                    return
                 await asyncio.sleep(RETRY_SECONDS)
-        return True
 
-    return all(await asyncio.gather(*map(caught_up, world.regions), removed()))
+    await asyncio.gather(*map(caught_up, world.regions), removed())
 
 
 async def read_final(world: World) -> None:

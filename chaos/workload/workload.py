@@ -11,8 +11,7 @@ from typing import Self, TypeVar
 
 from msgspec.structs import replace
 
-from app.errors import WrongCall
-from chaos.community import ACCOUNTS, FEWEST_ACCOUNTS, Community
+from chaos.community import ACCOUNTS, Community
 from chaos.history import FaultWindow, History, Operation, Write, now
 from chaos.workload import mix, phases
 from chaos.workload.transport import Endpoints, Transport
@@ -32,7 +31,6 @@ class Workload:
         workload.start()
         ...  # Inject faults and heal them.
         workload.stop()
-        workload.settle(60)
         workload.read_final()
         history = workload.history(faults)
     """
@@ -42,8 +40,6 @@ class Workload:
     ) -> None:
         run = secrets.token_hex(4)
         accounts = [f"chaos-{run}-{number}" for number in range(ACCOUNTS)] if users is None else list(users)
-        if len(accounts) < FEWEST_ACCOUNTS:
-            raise WrongCall(f"The workload needs at least {FEWEST_ACCOUNTS} users, and has {len(accounts)}.")
         self._borrowed_accounts = users is not None
         self.endpoints, self.seed, self.rate = endpoints, seed, rate
         self.community = Community.generate(seed, accounts)
@@ -87,11 +83,9 @@ class Workload:
         if self._load:
             self._load.result()
 
-    def settle(self, seconds: float = 60) -> bool:
-        """Whether every region caught up in time. Read and judge either way."""
-        return self._submit(phases.settle(self._world, seconds)).result()
-
     def read_final(self) -> None:
+        """Once the regions have caught up, or have had their time to."""
+        self._submit(phases.settle(self._world)).result()
         self._world.phase = "final"
         self._submit(phases.read_final(self._world)).result()
 

@@ -6,7 +6,7 @@ import secrets
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from random import Random
 
@@ -39,6 +39,12 @@ class World:
     def client(self, user: str, target: str, number: int = 0) -> Client:
         home = self.regions[self.community.accounts.index(user) % len(self.regions)]
         return Client(self.transport, self.operations, Caller(user, target, home, self.phase, number))
+
+    def unrecorded(self, user: str, target: str) -> Client:
+        return replace(self.client(user, target), operations=[])
+
+    def visit(self, random: Random) -> "Visit":
+        return Visit(self, next(self.visits), Random(random.random()))
 
     def scroll(
         self,

@@ -1,7 +1,6 @@
 """The stand-in for CloudFront as a process. `cdn_server` is its program."""
 
 import json
-from pathlib import Path
 
 from app.settings import Media
 from regions.local import ports
@@ -10,7 +9,6 @@ from regions.local.objects import FOLDER, Objects
 from regions.local.ports import HOST, RegionPorts
 from regions.local.process import Launch, Process
 from regions.local.programs import PYTHON
-from regions.topology import Topology
 
 KEY_ID = "local"
 
@@ -18,9 +16,6 @@ KEY_ID = "local"
 class Cdn(Process):
     role = "cdn"
     memory_mb = 50
-
-    def __init__(self, topology: Topology, home: Path) -> None:
-        super().__init__(topology, home, self.role)
 
     @property
     def port(self) -> int:
@@ -32,7 +27,7 @@ class Cdn(Process):
             buckets={
                 name: Objects(self.topology, self.home, name).bucket(region) for name in self.topology.regions
             },
-            cdn_url=f"http://{self.address}",
+            cdn_url=self.url,
             signing_key_id=KEY_ID,
             signing_key=Identity(self.home).cdn_private_key,
         )

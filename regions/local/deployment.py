@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from app.errors import WrongCall
 from app.settings import Settings
 from regions.local import pidfile, programs, startup
 from regions.local.cdn import Cdn
@@ -18,14 +17,15 @@ from regions.local.record import Record
 from regions.local.region import LocalRegion
 from regions.local.router import Router
 from regions.local.shutdown import shut_down
-from regions.local.startup import Report
 from regions.local.wan import Wan
 from regions.operating.evacuate import evacuate
-from regions.operating.fleet import Fleet
+from regions.operating.fleet import Fleet, Report
 from regions.operating.restore import restore
 from regions.status import DOWN, RegionStatus, region_status
 from regions.topology import Topology, load
 from regions.waiting import Timeout, wait_until
+
+NOT_RUNNING = "The local regions are not running. `everfeed up` starts them."
 
 
 def _silent(step: str) -> None:
@@ -52,7 +52,12 @@ class LocalDeployment:
 
     @property
     def router_url(self) -> str:
-        return f"http://{self.router.address}"
+        return self.router.url
+
+    @property
+    def running(self) -> bool:
+        """Whether any of its processes is."""
+        return any(process.running for process in self.processes())
 
     @property
     def fleet(self) -> Fleet:
@@ -180,6 +185,4 @@ class LocalDeployment:
         return [self._region(region)] if region else list(self._regions.values())
 
     def _region(self, name: str) -> LocalRegion:
-        if name not in self._regions:
-            raise WrongCall(f"There is no region {name}. The regions are {', '.join(self._regions)}.")
-        return self._regions[name]
+        return self._regions[self.topology.known(name)]

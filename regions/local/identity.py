@@ -26,9 +26,12 @@ _SHARED_SECRETS = {"cursor": "cursor.key", "operator": "operator.token", "webhoo
 class Identity:
     home: Path
 
+    def file(self, name: str) -> Path:
+        return self.home / "secrets" / name
+
     @property
     def jwks_file(self) -> Path:
-        return self.home / "secrets" / "jwks.json"
+        return self.file("jwks.json")
 
     @property
     def cursor_key(self) -> str:
@@ -61,9 +64,9 @@ class Identity:
 
     def create(self) -> None:
         """Makes fresh keys, unless there are some."""
-        if not self.jwks_file.with_name("signing.key").exists():
+        if not self.file("signing.key").exists():
             self._create_for_users()
-        if not self.jwks_file.with_name("storage.key").exists():
+        if not self.file("storage.key").exists():
             self._create_for_media()
 
     def rotate_signing_key(self, overlap: bool) -> None:
@@ -76,25 +79,25 @@ class Identity:
         """Replaces a secret. The block restarts whatever holds the old one."""
         if kind == "operator":
             write(self._former_tokens, "\n".join(self.operator_tokens()))
-        write(self.jwks_file.with_name(_SHARED_SECRETS[kind]), secrets.token_hex(32))
+        write(self.file(_SHARED_SECRETS[kind]), secrets.token_hex(32))
         yield
         self._former_tokens.unlink(missing_ok=True)
 
     @property
     def _former_tokens(self) -> Path:
-        return self.jwks_file.with_name("operator.former")
+        return self.file("operator.former")
 
     def _create_for_media(self) -> None:
         key = rsa.generate_private_key(65537, 2048)
         private = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
         public = key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)
-        write(self.jwks_file.with_name("cdn.key"), private.decode())
-        write(self.jwks_file.with_name("cdn.pub"), public.decode())
-        write(self.jwks_file.with_name("storage.key"), secrets.token_hex(20))
+        write(self.file("cdn.key"), private.decode())
+        write(self.file("cdn.pub"), public.decode())
+        write(self.file("storage.key"), secrets.token_hex(20))
 
     def _create_for_users(self) -> None:
         for name in _SHARED_SECRETS.values():
-            write(self.jwks_file.with_name(name), secrets.token_hex(32))
+            write(self.file(name), secrets.token_hex(32))
         self._sign_anew([])
 
     def _sign_anew(self, also_published: list[dict[str, str]]) -> None:
@@ -103,7 +106,7 @@ class Identity:
         private = {**ECAlgorithm.to_jwk(key, as_dict=True), **labels}
         public = {**ECAlgorithm.to_jwk(key.public_key(), as_dict=True), **labels}
         write(self.jwks_file, json.dumps({"keys": [public, *also_published]}))  # Before it signs anything.
-        write(self.jwks_file.with_name("signing.key"), json.dumps(private))
+        write(self.file("signing.key"), json.dumps(private))
 
     def token(self, user: str) -> str:
         key = jwt.PyJWK.from_json(self._read("signing.key"))
@@ -112,6 +115,6 @@ class Identity:
 
     def _read(self, name: str) -> str:
         try:
-            return self.jwks_file.with_name(name).read_text()
+            return self.file(name).read_text()
         except FileNotFoundError:
             raise Failure(f"There are no local regions in {self.home}. `everfeed up` starts them.") from None

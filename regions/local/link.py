@@ -20,7 +20,7 @@ class MirrorMaker(RegionalProcess):
         kafka = Kafka(self.topology, self.home, self.region)
         worker = {
             "bootstrap.servers": kafka.address,
-            "listeners": f"http://{self.address}",  # Or it would be every interface.
+            "listeners": self.url,  # Or it would be every interface.
             "key.converter": BYTES,
             "value.converter": BYTES,
             "header.converter": BYTES,

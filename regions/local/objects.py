@@ -9,7 +9,7 @@ from regions.local.identity import Identity
 from regions.local.ports import BEHIND_WAN, HOST, SEAWEED_PARTS, Address, RegionPorts
 from regions.local.process import Launch, RegionalProcess
 from regions.local.programs import PYTHON, SEAWEED
-from regions.status import probe
+from regions.status import succeeds
 
 BUCKET = "media"
 FOLDER = f"/buckets/{BUCKET}"  # The bucket, to the filer.
@@ -48,7 +48,7 @@ class Objects(RegionalProcess):
             "volume.max": 100,
             "volume.preStopSeconds": 0,
             "volume.minFreeSpace": "100MiB",
-            "filer.allowedOrigins": f"http://{self.address}",  # It has no password: keep web pages out.
+            "filer.allowedOrigins": self.url,  # It has no password: keep web pages out.
             "s3.config": "s3.json",
             "s3.port.iceberg": 0,
             # Relative, since a socket's path must be short.
@@ -68,8 +68,8 @@ class Objects(RegionalProcess):
 
     def answers(self) -> bool:
         """Its master takes no writes for its first 15 seconds."""
-        room = probe(f"http://{HOST}:{self.ports.seaweed('master')}/dir/assign?collection={BUCKET}")
-        return room is not None and room.is_success and super().answers()
+        room = f"http://{HOST}:{self.ports.seaweed('master')}/dir/assign?collection={BUCKET}"
+        return succeeds(room) and super().answers()
 
     def wait_ready(self) -> None:
         """Returns once it has its bucket."""

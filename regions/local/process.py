@@ -39,7 +39,8 @@ class Process(ABC):
     role: ClassVar[str]
     memory_mb: ClassVar[int] = 30  # What it takes to start.
 
-    def __init__(self, topology: Topology, home: Path, name: str, region: str | None = None) -> None:
+    def __init__(self, topology: Topology, home: Path, name: str = "", region: str | None = None) -> None:
+        name = name or self.role
         self.topology, self.home, self.name, self.region = topology, home, name, region
         self.directory = home / "data" / name
         self.config = home / "config" / name
@@ -63,6 +64,10 @@ class Process(ABC):
     @property
     def address(self) -> str:
         return f"{HOST}:{self.port}"
+
+    @property
+    def url(self) -> str:
+        return f"http://{self.address}"
 
     @property
     def pid(self) -> int | None:

@@ -13,7 +13,7 @@ from regions.local.deployment import LocalDeployment
 from regions.local.identity import Identity
 from regions.local.process import Launch, Process
 from regions.signals.rules import duration, rules
-from regions.status import probe
+from regions.status import succeeds
 from regions.topology import Topology
 
 
@@ -34,7 +34,7 @@ class Prometheus(Process):
         # In a home of its own, since `everfeed up` stops whatever it does not know in the regions'.
         super().__init__(topology, home / self.role, f"{self.role}-{port}")
         self._port, self._targets, self._minute = port, targets, minute
-        self._token_file = Identity(home).jwks_file.with_name("operator.token")
+        self._token_file = Identity(home).file("operator.token")
 
     @classmethod
     def of(cls, deployment: LocalDeployment, port: int, minute: float = 60) -> Self:
@@ -65,10 +65,6 @@ class Prometheus(Process):
     def port(self) -> int:
         return self._port
 
-    @property
-    def url(self) -> str:
-        return f"http://{self.address}"
-
     def launch(self) -> Launch:
         interval = duration(min(15, self._minute))
         targets = [
@@ -92,8 +88,7 @@ class Prometheus(Process):
 
     def answers(self) -> bool:
         """Once it has tried every target, which it first does some seconds after it starts."""
-        ready = probe(f"{self.url}/-/ready")
-        return ready is not None and ready.is_success and len(self.query("up")) == len(self._targets)
+        return succeeds(f"{self.url}/-/ready") and len(self.query("up")) == len(self._targets)
 
     def query(self, expression: str) -> list[Any]:
         """Its series, each with `metric`, and `value` or for a range `values`."""

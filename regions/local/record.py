@@ -1,5 +1,6 @@
 """The topology that a home was last started with, and the edits that its data would not survive."""
 
+import json
 from pathlib import Path
 from typing import Self
 
@@ -7,7 +8,7 @@ from pydantic import BaseModel
 
 from app.errors import WrongCall
 from regions.local.files import write
-from regions.topology import Topology
+from regions.topology import Topology, revealed
 
 START_OVER = "Undo the edit, or remove all data with `everfeed down --wipe`."
 
@@ -27,7 +28,7 @@ class Record(BaseModel):
         return cls.model_validate_json(path.read_bytes()) if path.exists() else None
 
     def save(self, home: Path) -> None:
-        write(home / "run" / "topology.json", self.model_dump_json(indent=2))
+        write(home / "run" / "topology.json", json.dumps(self.model_dump(), default=revealed, indent=2))
 
     def edited(self, topology: Topology) -> "Record":
         """The record after the edit, or `WrongCall` with each harmful key and the reason."""

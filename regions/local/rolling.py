@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app.errors import Failure, WrongCall
 from regions.local import startup
-from regions.local.deployment import LocalDeployment
+from regions.local.deployment import NOT_RUNNING, LocalDeployment
 from regions.local.files import turn
 from regions.operating.audit import audited
 from regions.operating.commands import local_deployment
@@ -23,7 +23,7 @@ def running_here(topology: Path | None) -> LocalDeployment:
             "EVERFEED_DOMAIN is set, and this is for local regions. In the cloud, Pulumi does it."
         )
     if not deployment.router.running:
-        raise Failure("The local regions are not running. `everfeed up` starts them.")
+        raise Failure(NOT_RUNNING)
     return deployment
 
 
@@ -33,7 +33,7 @@ def roll(deployment: LocalDeployment, names: Sequence[str], roles: Sequence[str]
     A region that was out of service before is restarted first, and left out.
     """
     fleet = deployment.fleet
-    names = [fleet.known(name) for name in names]
+    names = [fleet.topology.known(name) for name in names]
     with turn(deployment.home):
         deployment.migrate(report)
         before = survey(fleet)
@@ -46,10 +46,8 @@ def roll(deployment: LocalDeployment, names: Sequence[str], roles: Sequence[str]
             try:
                 with audited(fleet, f"restart {name} {' and '.join(roles)}", report, sick=name):
                     _restart(deployment, name, roles, report)
-                if in_service:
-                    restore(
-                        fleet, name, report, force=name in incomplete, warm_seconds=0
-                    )  # Its cache was kept.
+                if in_service:  # Its cache was kept, and is warm.
+                    restore(fleet, name, report, force=name in incomplete, warm_seconds=0)
             except BaseException:
                 report(f"{name} may be out of service: `everfeed up`, then `everfeed region restore {name}`")
                 raise

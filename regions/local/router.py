@@ -1,13 +1,10 @@
 """Caddy, which stands in for DNS: it sends a client to the nearest healthy region."""
 
-from pathlib import Path
-
 from regions.local import ports
 from regions.local.ports import HOST, RegionPorts
 from regions.local.process import Launch, Process
 from regions.local.programs import TOOLS
 from regions.status import probe
-from regions.topology import Topology
 
 CLIENT_REGION = "X-Client-Region"
 
@@ -49,9 +46,6 @@ ROUTE = """
 class Router(Process):
     role = "router"
 
-    def __init__(self, topology: Topology, home: Path) -> None:
-        super().__init__(topology, home, self.role)
-
     @property
     def port(self) -> int:
         return ports.router(self.topology)
@@ -70,7 +64,7 @@ class Router(Process):
 
     def region_for(self, client_region: str) -> str | None:
         """The region that serves a client who is there, if any does."""
-        answer = probe(f"http://{self.address}/health/live", {CLIENT_REGION: client_region}, seconds=1)
+        answer = probe(f"{self.url}/health/live", {CLIENT_REGION: client_region}, seconds=1)
         return answer.headers.get("X-Region") if answer else None
 
     def _route(self, region: str, matcher: str) -> str:

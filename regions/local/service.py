@@ -12,7 +12,7 @@ from regions.local.ports import HOST, REDIS_NODES, RegionPorts
 from regions.local.process import Launch, RegionalProcess
 from regions.local.programs import PYTHON
 from regions.settings import Site, region_settings
-from regions.status import probe
+from regions.status import succeeds
 
 EVERFEED = (PYTHON, "-m", "everfeed")
 
@@ -20,10 +20,6 @@ EVERFEED = (PYTHON, "-m", "everfeed")
 class Service(RegionalProcess):
     memory_mb = 100
     health: ClassVar[str]
-
-    @property
-    def url(self) -> str:
-        return f"http://{self.address}"
 
     def settings(self) -> Settings:
         identity = Identity(self.home)
@@ -49,8 +45,7 @@ class Service(RegionalProcess):
         return Launch([*EVERFEED, self.role], self.settings().environment())
 
     def answers(self) -> bool:
-        response = probe(self.url + self.health)
-        return response is not None and response.is_success
+        return succeeds(self.url + self.health)
 
 
 class Api(Service):

@@ -1,6 +1,6 @@
 """The order in which processes start: side by side, except where one needs another."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import psutil
 
@@ -13,8 +13,7 @@ from regions.local.redis import form_cluster
 from regions.local.region import LocalRegion
 from regions.local.service import EVERFEED
 from regions.local.tasks import run
-
-Report = Callable[[str], None]
+from regions.operating.fleet import Report
 
 
 def check_room(processes: Iterable[Process]) -> None:

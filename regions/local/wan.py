@@ -3,7 +3,6 @@
 import json
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 from app.errors import Failure
@@ -11,7 +10,6 @@ from regions.local import ports
 from regions.local.ports import BEHIND_WAN, HOST, Address, RegionPorts
 from regions.local.process import Launch, Process
 from regions.local.programs import TOXIPROXY
-from regions.topology import Topology
 
 Kind = Literal["gossip", "copy", "mirror", "objects", "changes", "chunks"]
 Stream = Literal["upstream", "downstream"]  # From the source to the target, and back.
@@ -91,9 +89,6 @@ class Link:
 
 class Wan(Process):
     role = "wan"
-
-    def __init__(self, topology: Topology, home: Path) -> None:
-        super().__init__(topology, home, self.role)
 
     @property
     def port(self) -> int:

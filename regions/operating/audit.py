@@ -8,9 +8,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from app.clock import now_us
-from app.errors import Failure
 from app.operating.shapes import AuditRecord
-from regions.operating.fleet import QUICKLY, Fleet, Report, in_each, together
+from regions.operating.fleet import QUICKLY, Fleet, Report, in_any, in_each
 
 
 @contextmanager
@@ -32,11 +31,9 @@ def audited(fleet: Fleet, action: str, report: Report, sick: str | None = None) 
 
 def newest(fleet: Fleet, count: int) -> list[AuditRecord]:
     """From every region that answers, since they may not have met. Oldest first."""
-    found, failures = in_each(
+    found, _ = in_any(
         fleet.names, lambda name: fleet.ask(name, "GET /audit", list[AuditRecord], None, 5, count=count)
     )
-    if not found:
-        raise Failure(together(failures))
     records = (record for some in found.values() for record in some)
     ordered = sorted(records, key=lambda record: (record.began, record.outcome is not None))
     return list({record.began: record for record in ordered}.values())[-count:]

@@ -6,7 +6,7 @@ from functools import partial
 from app.errors import Failure
 from regions.operating.audit import audited
 from regions.operating.fleet import QUICKLY, Fleet, Report, in_each, together
-from regions.status import RegionStatus, probe
+from regions.status import RegionStatus, succeeds
 from regions.waiting import wait_until
 
 _SLOWLY = 10
@@ -15,7 +15,7 @@ _PATIENCE = 30
 
 def survivors(fleet: Fleet, name: str) -> list[RegionStatus]:
     """The regions that would take its clients, nearest first. Refuses if there are none."""
-    names = fleet.topology.peers_of(fleet.known(name))
+    names = fleet.topology.peers_of(fleet.topology.known(name))
     for seconds in (QUICKLY, _SLOWLY):  # One that is already taking the load may be slow to answer.
         peers = in_each(names, partial(fleet.status, seconds=seconds))[0].values()
         if serving := [peer for peer in peers if peer.takes_traffic]:
@@ -31,7 +31,7 @@ def survivors(fleet: Fleet, name: str) -> list[RegionStatus]:
 
 def evacuate(fleet: Fleet, name: str, report: Report) -> None:
     """Returns once the router has left the region, or in the cloud once DNS's checks can see the flag."""
-    with audited(fleet, f"evacuate {fleet.known(name)}", report, sick=name):
+    with audited(fleet, f"evacuate {fleet.topology.known(name)}", report, sick=name):
         others = [peer.name for peer in survivors(fleet, name)]
         flagged, failures = flag(fleet, name, True, others, _SLOWLY)
         if not flagged:
@@ -60,5 +60,4 @@ def flag(
 
 def vetoes(fleet: Fleet, peer: str, name: str) -> bool:
     """Asks what DNS's health checks ask."""
-    answer = probe(f"{fleet.urls[peer]}/evacuate/{name}", seconds=QUICKLY)
-    return answer is not None and answer.is_success
+    return succeeds(f"{fleet.urls[peer]}/evacuate/{name}", QUICKLY)

@@ -35,11 +35,6 @@ class Fleet:
     def names(self) -> list[str]:
         return list(self.urls)
 
-    def known(self, name: str) -> str:
-        if name not in self.urls:
-            raise WrongCall(f"There is no region {name}. The regions are {', '.join(self.urls)}.")
-        return name
-
     def status(self, name: str, seconds: float = QUICKLY) -> RegionStatus:
         return region_status(name, self.urls[name], seconds=seconds)
 
@@ -90,6 +85,14 @@ def in_each(
         name: error for name, each in futures.items() if isinstance(error := each.exception(), Failure)
     }
     return {name: each.result() for name, each in futures.items() if name not in failures}, failures
+
+
+def in_any(names: Iterable[str], work: Callable[[str], T]) -> tuple[dict[str, T], dict[str, Failure]]:
+    """As `in_each`, but fails if all do."""
+    results, failures = in_each(names, work)
+    if not results:
+        raise Failure(together(failures))
+    return results, failures
 
 
 def together(failures: Mapping[K, Failure]) -> str:

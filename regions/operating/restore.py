@@ -36,7 +36,7 @@ def restore(
     warm_seconds: float = WARM_SECONDS,
 ) -> None:
     """`force` is for when no complete region is left. Even then, one that has lost its data stays out."""
-    action = f"restore {fleet.known(name)}{' --rebuild' * rebuild}{' --force' * force}"
+    action = f"restore {fleet.topology.known(name)}{' --rebuild' * rebuild}{' --force' * force}"
     with audited(fleet, action, report, sick=name):
         report(f"Waiting for {name}'s API and Cassandra")
         if was_empty := _standing(fleet, name).state is State.REBUILDING:

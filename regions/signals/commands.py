@@ -1,7 +1,6 @@
 """`everfeed monitoring` and `everfeed runbook`."""
 
 import json
-import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -57,16 +56,15 @@ def prometheus(*, topology: TopologyFile = None) -> None:
     import time
 
     from regions.local import ports
-    from regions.local.deployment import LocalDeployment
+    from regions.local.deployment import NOT_RUNNING, LocalDeployment
     from regions.local.prometheus import Prometheus
+    from regions.terminal import interruptible
 
     deployment = LocalDeployment.open(topology)
-    if not any(process.running for process in deployment.processes()):
-        raise Failure("The local regions are not running. `everfeed up` starts them.")
-    for number in (signal.SIGTERM, signal.SIGHUP):  # Like Ctrl-C, these must leave no orphan.
-        signal.signal(number, signal.default_int_handler)
+    if not deployment.running:
+        raise Failure(NOT_RUNNING)
     server = Prometheus.of(deployment, ports.prometheus(deployment.topology))
-    with suppress(KeyboardInterrupt), server:
+    with interruptible(), suppress(KeyboardInterrupt), server:
         print(f"Alerts are at {server.url}/alerts. Ctrl-C stops Prometheus.", flush=True)
         while server.running:
             time.sleep(1)

@@ -1,8 +1,11 @@
 """What the chaos commands do before they need any server."""
 
+import json
 import re
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from random import Random
+from threading import Thread
 
 import pytest
 
@@ -11,7 +14,7 @@ from chaos import catalogue, faults
 from chaos.checkers import PROMISES
 from chaos.commands import app
 from chaos.mayhem import episode
-from chaos.watching import Watched
+from chaos.watching import Watched, watch
 
 DOCS = (Path(__file__).parents[2] / "docs" / "chaos.md").read_text()
 
@@ -93,6 +96,28 @@ def test_faults_from_elsewhere_are_read_with_what_they_excuse():
     declared.write_text("# A comment.\nregion-loss west 1970-01-01T00:00:01Z 1970-01-01T00:00:09Z\n")
     [fault] = watched.faults()
     assert (fault.start, fault.end, fault.excuses.down) == (1000, 9000, ("west",))
-    declared.write_text("region-loss north 1970-01-01T00:00:01Z 1970-01-01T00:00:09Z\n")
+    declared.write_text("api-crash north 1970-01-01T00:00:01Z 1970-01-01T00:00:09Z\n")
     with pytest.raises(WrongCall, match=r"faults\.txt:1: expected"):
         watched.faults()
+
+
+class UsedFeeds(BaseHTTPRequestHandler):
+    def do_GET(self):
+        post = {"post_id": "1", "author": {"user_id": "someone"}, "content": "old", "media_attachments": []}
+        post |= {"metrics": {"likes": 0, "reposts": 0, "comments": 0}, "liked": False, "reposted": False}
+        page = {
+            "items": [post | {"quoted": None, "repost": None}],
+            "pagination": {"has_more": False, "next_cursor": None},
+            "freshness": {"as_of": 1, "stale": False, "behind": [], "partial": False},
+        }
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": page}).encode())
+
+
+def test_a_watch_refuses_accounts_that_have_a_past(tmp_path):
+    with HTTPServer(("127.0.0.1", 0), UsedFeeds) as server:
+        Thread(target=server.handle_request, daemon=True).start()
+        url, tokens = f"http://127.0.0.1:{server.server_port}", {f"user-{n}": "token" for n in range(28)}
+        with pytest.raises(WrongCall, match="The feed of user-0 is not empty"):
+            watch(Watched(url, {"east": url}, tokens, None), 1, 1, tmp_path, print)

@@ -2,11 +2,11 @@ from collections import Counter
 
 import pytest
 
-from chaos.community import ACCOUNTS, FEWEST_ACCOUNTS, Community
+from chaos.community import ACCOUNTS, Community
 
 
-def generate(seed, size=ACCOUNTS):
-    return Community.generate(seed, [f"user-{number}" for number in range(size)])
+def generate(seed):
+    return Community.generate(seed, [f"user-{number}" for number in range(ACCOUNTS)])
 
 
 def test_the_seed_decides_the_graph():
@@ -23,6 +23,6 @@ def test_it_has_celebrities_ordinary_authors_and_friends(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_nobody_follows_themselves_even_in_the_smallest(seed):
-    community = generate(seed, FEWEST_ACCOUNTS)
+def test_nobody_follows_themselves(seed):
+    community = generate(seed)
     assert all(follower != followee for follower, followee in community.edges + community.contested)

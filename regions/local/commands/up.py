@@ -1,21 +1,17 @@
 import shlex
 import shutil
-import signal
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
-from rich.text import Text
 
 from app.errors import WrongCall
 from regions.local.deployment import LocalDeployment
 from regions.local.files import default_home
 from regions.local.first_post import AUTHOR, post_and_read
 from regions.local.record import Record
-from regions.local.startup import Report
+from regions.terminal import latest_step
 from regions.topology import load
 
 
@@ -34,9 +30,7 @@ def up(*, topology: Path | None = None) -> None:
     began, home = time.monotonic(), default_home()
     file = topology or _named_last_time(home)
     deployment = LocalDeployment(load(file), home)
-    for number in (signal.SIGTERM, signal.SIGHUP):  # Like Ctrl-C, these must leave no orphan.
-        signal.signal(number, signal.default_int_handler)
-    with _progress() as report:
+    with latest_step(Console(stderr=True)) as report:
         deployment.up(report)
     if file and (record := Record.read(home)):
         record.model_copy(update={"file": file.resolve()}).save(home)
@@ -49,16 +43,6 @@ def _named_last_time(home: Path) -> Path | None:
     if record and record.file and not record.file.exists():
         raise WrongCall(f"The topology used last time, {record.file}, is gone. Name one with --topology.")
     return record.file if record else None
-
-
-@contextmanager
-def _progress() -> Iterator[Report]:
-    console = Console(stderr=True)
-    with console.status("Starting") as spinner:
-        if console.is_terminal:
-            yield lambda step: spinner.update(Text(step))
-        else:
-            yield lambda step: print(step, file=sys.stderr)
 
 
 def _introduce(deployment: LocalDeployment) -> None:

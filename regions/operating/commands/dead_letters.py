@@ -10,8 +10,8 @@ from regions import terminal
 from regions.arguments import Json, TopologyFile
 from regions.operating.audit import audited
 from regions.operating.commands import open_fleet
-from regions.operating.fleet import Fleet, in_each, together
-from regions.terminal import moment, progress, show_json, table
+from regions.operating.fleet import Fleet, in_any
+from regions.terminal import moment, progress, show_rows
 
 app = App(name="dead-letters", help="List, show, replay or discard the events that workers have set aside.")
 
@@ -32,10 +32,7 @@ def list_(*, region: Only = None, json: Json = False, topology: TopologyFile = N
         (letter.id, name, moment(time_of(int(letter.id))), letter.kind, letter.error)
         for name, letter in _letters(open_fleet(topology), region)
     ]
-    if json:
-        show_json([dict(zip(headers, row, strict=True)) for row in rows])
-    else:
-        terminal.show(table(headers, rows) if rows else "There are no dead letters.")
+    show_rows(headers, rows, json, "There are no dead letters.")
 
 
 @app.command
@@ -104,12 +101,10 @@ def discard(*ids: Id, region: Only = None, topology: TopologyFile = None) -> Non
 
 def _letters(fleet: Fleet, region: str | None, *ids: int) -> list[tuple[str, DeadLetter]]:
     """With their regions, oldest first. Fails if an id is in no region."""
-    names = fleet.names if region is None else [fleet.known(region)]
-    found, failures = in_each(
+    names = fleet.names if region is None else [fleet.topology.known(region)]
+    found, failures = in_any(
         names, lambda name: fleet.ask(name, "GET /dead-letters", list[DeadLetter], None, 10)
     )
-    if not found:
-        raise Failure(together(failures))
     for failure in failures.values():
         print(f"Left out: {failure}", file=sys.stderr)
     letters = [

@@ -2,12 +2,11 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from app.errors import Failure
 from app.ids import LAST_ID
 from app.operating.shapes import Explanation
 from regions.arguments import Json, TopologyFile, checked_user
 from regions.operating.commands import open_fleet
-from regions.operating.fleet import in_each, together
+from regions.operating.fleet import in_any
 from regions.terminal import show, show_json, table
 
 
@@ -31,12 +30,10 @@ def explain(
         The post's id.
     """
     fleet, user = open_fleet(topology), checked_user(user)
-    found, failures = in_each(
+    found, failures = in_any(
         fleet.names,
         lambda name: fleet.ask(name, "GET /explanation", Explanation, None, 10, user=user, post=post),
     )
-    if not found:
-        raise Failure(together(failures))
     if json:
         return show_json(found | {name: {"error": str(failure)} for name, failure in failures.items()})
     for name, each in found.items():

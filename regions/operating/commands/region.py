@@ -9,7 +9,7 @@ from regions.operating import audit as auditing
 from regions.operating import evacuate as evacuating
 from regions.operating import restore as restoring
 from regions.operating.commands import open_fleet
-from regions.terminal import moment, progress, show, show_json, table
+from regions.terminal import moment, progress, show, show_rows
 
 app = App(name="region", help="Take a region out of service, or bring it back.")
 
@@ -97,8 +97,4 @@ def audit(
         (moment(each.began // 1_000), each.operator, each.action, each.outcome or "unfinished")
         for each in auditing.newest(open_fleet(topology), count)
     ]
-    headers = ("when", "who", "what", "outcome")
-    if json:
-        show_json([dict(zip(headers, row, strict=True)) for row in rows])
-    else:
-        show(table(headers, rows) if rows else "No operator has done anything yet.")
+    show_rows(("when", "who", "what", "outcome"), rows, json, "No operator has done anything yet.")

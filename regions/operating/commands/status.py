@@ -7,6 +7,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from app.clock import now_ms
 from app.errors import WrongCall
 from regions.arguments import Json, TopologyFile
 from regions.operating.commands import local_deployment, open_fleet
@@ -45,7 +46,7 @@ def status(*, json: Json = False, watch: bool = False, topology: TopologyFile = 
 def _watch(fleet: Fleet, local: "LocalDeployment | None") -> None:
     with Live(auto_refresh=False) as live:
         while True:
-            parts = [moment(int(time.time() * 1_000)), *_screen(fleet, local)]
+            parts = [moment(now_ms()), *_screen(fleet, local)]
             if live.console.is_terminal:
                 lines = (Text(plain(part)) if isinstance(part, str) else part for part in parts)
                 live.update(Group(*lines), refresh=True)
@@ -101,9 +102,9 @@ def _notes(glance: Glance) -> list[str]:
 
 
 def _local_notes(local: "LocalDeployment") -> list[str]:
-    stopped = [process.name for process in local.processes() if not process.running]
-    if len(stopped) == len(local.processes()):
+    if not local.running:
         return ["Nothing is running. `everfeed up` starts the regions."]
+    stopped = [process.name for process in local.processes() if not process.running]
     notes = [f"Not running: {', '.join(stopped)}. `everfeed up` starts them."] if stopped else []
     if local.wan.running and (broken := [link.name for link in local.wan.links() if not link.healthy]):
         notes.append(f"Broken WAN links: {', '.join(broken)}. `everfeed up` heals them.")

@@ -42,3 +42,9 @@ def test_no_two_processes_of_the_largest_topology_share_an_address(tmp_path):
     addresses = [at for process in LocalDeployment(largest, tmp_path).processes() for at in process.listens]
     assert len(addresses) == len(set(addresses))
     assert max(port for _, port in addresses) < largest.local.base_port + 910
+
+
+def test_later_commands_get_the_scorers_token_as_it_was_given(tmp_path):
+    given = Topology.model_validate(STARTED.topology.model_dump() | {"ranking": {"scorer_token": "s3cret"}})
+    Record(topology=given, file=tmp_path / "ours.toml", ids=STARTED.ids).save(tmp_path)
+    assert LocalDeployment.open(home=tmp_path).topology.ranking.scorer_token.get_secret_value() == "s3cret"
