@@ -41,12 +41,12 @@ class Kafka(Component):
             source_kafka_cluster={
                 "id": source.cluster.id,
                 "bootstrap_endpoint": source.cluster.bootstrap_endpoint,
-                "credentials": {"key": source.link.key, "secret": source.link.secret},
+                "credentials": source.link.credentials,
             },
             destination_kafka_cluster={
                 "id": target.cluster.id,
                 "rest_endpoint": target.cluster.rest_endpoint,
-                "credentials": {"key": target.admin.key, "secret": target.admin.secret},
+                "credentials": target.admin.credentials,
             },
             opts=self.child(depends_on=source.link_grants),
         )
@@ -59,7 +59,7 @@ class Kafka(Component):
             kafka_cluster={
                 "id": target.cluster.id,
                 "rest_endpoint": target.cluster.rest_endpoint,
-                "credentials": {"key": target.admin.key, "secret": target.admin.secret},
+                "credentials": target.admin.credentials,
             },
             opts=self.child(protect=protect),
         )

@@ -1,6 +1,7 @@
 """One region's Confluent cluster, its topic, and an account for each job."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pulumi
 import pulumi_confluentcloud as confluent
@@ -20,6 +21,10 @@ class Login:
     principal: pulumi.Output[str]
     key: pulumi.Output[str]
     secret: pulumi.Output[str]
+
+    @property
+    def credentials(self) -> Any:  # Each resource has a type of its own for the same two keys.
+        return {"key": self.key, "secret": self.secret}
 
 
 class KafkaCluster(Component):
@@ -57,7 +62,7 @@ class KafkaCluster(Component):
             config={"retention.ms": str(RETENTION_MS)},
             kafka_cluster={"id": self.cluster.id},
             rest_endpoint=self.cluster.rest_endpoint,
-            credentials={"key": self.admin.key, "secret": self.admin.secret},
+            credentials=self.admin.credentials,
             # More partitions would move authors between them. As a replacement, the change is refused.
             opts=self.child(protect=protect, replace_on_changes=["partitionsCount"]),
         )
@@ -109,7 +114,7 @@ class KafkaCluster(Component):
             host="*",
             kafka_cluster={"id": self.cluster.id},
             rest_endpoint=self.cluster.rest_endpoint,
-            credentials={"key": self.admin.key, "secret": self.admin.secret},
+            credentials=self.admin.credentials,
             opts=self.child(),
         )
 
