@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 RegionName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,19}$")]
 RegionId = Annotated[int, Field(ge=0, le=14)]  # Four bits of an id, and 15 marks imported posts.
+UploadBytes = Annotated[int, Field(ge=1, le=5 * 10**9)]  # S3 copies at most 5 GB in one request.
 
 
 class Section(BaseModel):
@@ -21,6 +22,8 @@ class Feed(Section):
     celebrity_followers: int = Field(25_000, ge=1, description="Followers from which an author is pulled.")
     timeline_size: int = Field(800, ge=1, le=10_000, description="Post ids cached per timeline.")
     max_following: int = Field(5_000, ge=1, description="Accounts that one account may follow.")
+    max_image_bytes: UploadBytes = 10 * 2**20
+    max_video_bytes: UploadBytes = 200 * 2**20
     reads_per_minute: int = Field(6_000, ge=1, description="Per user and region.")
     writes_per_minute: int = Field(1_200, ge=1, description="Per user and region.")
     webhook_url: str | None = Field(
@@ -54,6 +57,7 @@ class Signals(Section):
     otlp_endpoint: str | None = Field(
         None, pattern=r"^https?://\S+$", description="An OTLP/HTTP collector. Without one, nothing is traced."
     )
+    traced_share: float = Field(0.01, ge=0, le=1, description="The share of requests that are traced.")
 
 
 class Tls(Section):
@@ -119,8 +123,6 @@ class Media(Section):
     distribution_id: str | None = Field(None, description="The CloudFront distribution, to empty its cache.")
     signing_key_id: str = Field(description="The id under which the CDN knows the public key.")
     signing_key: SecretStr = Field(description="An RSA key in PEM, which signs the URLs of FRIENDS posts.")
-    max_image_bytes: int = Field(10 * 2**20, ge=1, le=5 * 10**9)
-    max_video_bytes: int = Field(200 * 2**20, ge=1, le=5 * 10**9)  # S3 copies at most 5 GB in one request.
 
 
 class Peer(Section):
@@ -176,10 +178,11 @@ class Settings(BaseSettings):
 
 
 def _text(value: object) -> str:
-    return json.dumps(value, default=_scalar) if isinstance(value, dict | list) else _scalar(value)
+    return json.dumps(value, default=revealed) if isinstance(value, dict | list) else revealed(value)
 
 
-def _scalar(value: object) -> str:
+def revealed(value: object) -> str:
+    """For `json.dumps` of settings that will be read again. Pydantic would write a secret as asterisks."""
     return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
 
 

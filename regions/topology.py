@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, SecretStr, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from app.errors import WrongCall
 from app.settings import Feed, Ranking, RegionId, RegionName, Section, Signals
@@ -57,11 +57,6 @@ class Topology(Section):
     def peers_of(self, name: str) -> list[str]:
         """The other regions, nearest first."""
         return [peer for peer in dict.fromkeys([*self.regions[name].nearest, *self.regions]) if peer != name]
-
-
-def revealed(value: object) -> str:
-    """For `json.dumps` of a topology that will be read again. Pydantic would write a secret as asterisks."""
-    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
 
 
 def load(file: Path | None = None) -> Topology:

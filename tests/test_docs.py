@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from app.settings import Feed, Settings
+from app.settings import Feed, Settings, Signals
 from regions.topology import Local
 
 ROOT = Path(__file__).parent.parent
@@ -23,6 +23,6 @@ def test_the_readme_lists_every_page():
 
 def test_every_setting_is_documented_with_its_default():
     assert [name for name in Settings.model_fields if f"`EVERFEED_{name.upper()}`" not in SETTINGS] == []
-    for section, model in (("feed", Feed), ("local", Local)):
+    for section, model in (("feed", Feed), ("signals", Signals), ("local", Local)):
         for name, field in model.model_fields.items():
             assert f"| `{section}.{name}` | {field.default} |".lower() in SETTINGS.lower()

@@ -2,10 +2,11 @@
 
 UPLOADS = "uploads/"  # All that a form can write. Never served.
 REMOVED = "removed/"  # Empty marks, which stop a late retry of a deleted post from attaching again.
+IMPORTS = "imports/"  # Where operators put files for `everfeed import`. Never served.
 PUBLIC = "public/"
 FRIENDS = "friends/"  # Served only to a signed URL.
 
-SCRATCH = (UPLOADS, REMOVED)
+SCRATCH = (UPLOADS, REMOVED, IMPORTS)
 SCRATCH_DAYS = 2  # Longer than an upload can be attached, and than a post can be retried.
 
 # Nothing that a browser would run: no SVG, no HTML.

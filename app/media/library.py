@@ -37,7 +37,7 @@ class Library:
     """Making one does no I/O."""
 
     def __init__(self, settings: Settings) -> None:
-        self._region, self._media = settings.region, settings.media
+        self._region, self._feed, self._media = settings.region, settings.feed, settings.media
         self._tickets = Tickets(settings.cursor_key.get_secret_value())
         if media := settings.media:
             self._buckets = {name: Objects(name, media.buckets[name]) for name in settings.origins.values()}
@@ -48,11 +48,11 @@ class Library:
         self, owner_id: str, content_type: str, size: int | None, width: int | None, height: int | None
     ) -> Upload:
         """A form for one file of this type, and of this size if one is given."""
-        media = self._required(WrongCall)
+        self._required(WrongCall)
         if content_type not in layout.EXTENSIONS:
             raise WrongCall(f"content_type: must be one of {', '.join(layout.EXTENSIONS)}")
         ticket = Ticket(secrets.token_bytes(16), self._region, content_type, now_ms(), width, height)
-        limit = media.max_image_bytes if ticket.media_type == "IMAGE" else media.max_video_bytes
+        limit = self._feed.max_image_bytes if ticket.media_type == "IMAGE" else self._feed.max_video_bytes
         if size and size > limit:
             raise TooLarge(f"size: {content_type} may be at most {limit} bytes")
         key, sizes = layout.upload_key(ticket.region, ticket.name), range(size or 1, (size or limit) + 1)

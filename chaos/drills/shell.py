@@ -8,12 +8,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from app.settings import revealed
 from chaos.history import now
 from chaos.report.rehearsal import StepTaken
 from regions.local.deployment import LocalDeployment
 from regions.local.tasks import inherited_environment
 from regions.signals.runbooks import Step
-from regions.topology import revealed
 
 STEP_SECONDS = 300
 KEPT_CHARACTERS = 20_000

@@ -10,18 +10,17 @@ from app.errors import WrongCall
 
 app = App(name="import", help="Bring in the follows and posts of an existing community.")
 
-Flag = Annotated[bool, Parameter(negative=())]
-
 
 @app.command
 def follows(
     file: Path,
     /,
     *,
-    mutual: Flag = False,
-    dry_run: Flag = False,
+    mutual: bool = False,
+    dry_run: bool = False,
+    from_bucket: bool = False,
     header: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
-    columns: Annotated[tuple[int, int] | None, Parameter(negative=())] = None,
+    columns: tuple[int, int] | None = None,
     delimiter: Literal["comma", "tab", "semicolon", "pipe", "space"] | None = None,
     topology: Path | None = None,
     region: str | None = None,
@@ -38,6 +37,8 @@ def follows(
         Each line is a friendship: follow both ways.
     dry_run
         Only read the file, and report what would be imported.
+    from_bucket
+        The file is under `imports/` in the region's bucket, as for a task in the cloud.
     header
         The header's line, or 0 for none, where the file leaves it open.
     columns
@@ -53,7 +54,7 @@ def follows(
     from regions.current import current_settings
     from regions.imports.follows import read_follows
     from regions.imports.layout import Hints
-    from regions.imports.lines import read_lines
+    from regions.imports.lines import read_bucket_lines, read_lines
     from regions.imports.loading import FOLLOWS, load
     from regions.imports.report import Report
     from regions.imports.table import DELIMITERS
@@ -62,8 +63,9 @@ def follows(
         raise WrongCall("--columns: give two different columns, counted from 1")
     hints = Hints(delimiter and DELIMITERS[delimiter], header, columns and (columns[0] - 1, columns[1] - 1))
     settings = None if dry_run else current_settings(topology, region)
+    lines = read_bucket_lines(file, current_settings(topology, region)) if from_bucket else read_lines(file)
     with Report() as report:
-        rows = read_follows(read_lines(file), hints, report.skip, report.note, mutual=mutual)
+        rows = read_follows(lines, hints, report.skip, report.note, mutual=mutual)
         load(FOLLOWS, file, rows, settings, report, mirrored=mutual)
 
 
@@ -72,7 +74,8 @@ def posts(
     file: Path,
     /,
     *,
-    dry_run: Flag = False,
+    dry_run: bool = False,
+    from_bucket: bool = False,
     default_visibility: Literal["PUBLIC", "FRIENDS"] | None = None,
     topology: Path | None = None,
     region: str | None = None,
@@ -90,6 +93,8 @@ def posts(
         CSV with a header, or JSON Lines, in UTF-8, gzipped or not.
     dry_run
         Only read the file, and report what would be imported.
+    from_bucket
+        The file is under `imports/` in the region's bucket, as for a task in the cloud.
     default_visibility
         For posts that give none. Left out, they are PUBLIC, unless another field suggests otherwise.
     topology
@@ -98,12 +103,13 @@ def posts(
         The region to write through. By default the first.
     """
     from regions.current import current_settings
-    from regions.imports.lines import read_lines
+    from regions.imports.lines import read_bucket_lines, read_lines
     from regions.imports.loading import POSTS, load
     from regions.imports.posts import read_posts
     from regions.imports.report import Report
 
     settings = None if dry_run else current_settings(topology, region)
+    lines = read_bucket_lines(file, current_settings(topology, region)) if from_bucket else read_lines(file)
     with Report() as report:
-        rows = read_posts(read_lines(file), report.skip, int(time.time() * 1000), default_visibility)
+        rows = read_posts(lines, report.skip, int(time.time() * 1000), default_visibility)
         load(POSTS, file, rows, settings, report)

@@ -6,8 +6,12 @@ import zlib
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from app.errors import WrongCall
+from app.errors import Failure, WrongCall
+from app.media.layout import IMPORTS
+from app.settings import Settings
+from app.stores.objects import s3_client
 
 Line = tuple[int, str]
 
@@ -31,6 +35,26 @@ def read_lines(path: Path) -> Iterator[Line]:
         raise WrongCall(f"the gzip data is damaged or cut short after line {number}: {error}") from None
     except OSError as error:
         raise WrongCall(error.strerror) from None
+
+
+def read_bucket_lines(name: Path, settings: Settings) -> Iterator[Line]:
+    """The lines of a file under `imports/` in the region's own bucket, where the CDN cannot read."""
+    from boto3.exceptions import Boto3Error  # Slow to import.
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    if not settings.media:
+        raise WrongCall("this deployment has no bucket: EVERFEED_MEDIA is not set")
+    bucket, key = settings.media.buckets[settings.region], IMPORTS + name.as_posix()
+    url = f"s3://{bucket.name}/{key}"
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "copy")
+        try:
+            s3_client(bucket, read_seconds=30).download_file(bucket.name, key, str(copy))
+        except (Boto3Error, BotoCoreError, ClientError, OSError) as error:
+            if isinstance(error, ClientError) and error.response["Error"].get("Code") == "404":
+                raise WrongCall(f"there is no {url}. Copy the file there first.") from None
+            raise Failure(f"Downloading {url} failed: {error}\nNothing was imported.") from None
+        yield from read_lines(copy)
 
 
 def peek(lines: Iterator[Line]) -> tuple[list[Line], Iterator[Line]]:

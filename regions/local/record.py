@@ -7,8 +7,9 @@ from typing import Self
 from pydantic import BaseModel
 
 from app.errors import WrongCall
+from app.settings import revealed
 from regions.local.files import write
-from regions.topology import Topology, revealed
+from regions.topology import Topology
 
 START_OVER = "Undo the edit, or remove all data with `everfeed down --wipe`."
 

@@ -168,7 +168,7 @@ def test_media_is_copied_to_every_peer_and_stays_readable(shared):
         assert "noncurrentVersionTransitions" not in rule and "days" not in rule["expiration"]
         assert rule["noncurrentVersionExpiration"] == {"noncurrentDays": 1}
         expiring = {each["filter"]["prefix"]: each["expiration"]["days"] for each in scratch}
-        assert expiring == {"uploads/": 2, "removed/": 2}
+        assert expiring == {"uploads/": 2, "removed/": 2, "imports/": 2}
 
 
 def behaviour_for(cdn, key):
@@ -191,14 +191,14 @@ def test_only_a_public_post_s_media_is_served_without_a_signature(shared):
     cdn, key = shared.one("Distribution"), shared.one("PrivateKey")
     for name in (*REGIONS, "since-removed"):
         assert behaviour_for(cdn, attached_key(name, "a.png", True, 1))["trustedKeyGroups"] == []
-        for other in (attached_key(name, "a.png", False, 1), upload_key(name, "a.png")):
+        for other in (attached_key(name, "a.png", False, 1), upload_key(name, "a.png"), "imports/a.csv"):
             assert behaviour_for(cdn, other)["trustedKeyGroups"] == ["everfeed-signers-id"]
     assert (key["algorithm"], key["rsaBits"]) == ("RSA", 2048)
     assert shared.one("KeyGroup")["items"] == ["everfeed-media-id"]
     assert shared.one("PublicKey")["encodedKey"] == key.outputs["publicKeyPem"]
 
 
-def test_the_cdn_may_read_no_upload(shared):
+def test_the_cdn_may_read_no_upload_and_no_import(shared):
     for name, granted in shared.all("BucketPolicy").items():
         bucket = shared.all("Bucket")[f"everfeed-media-{name}"].outputs["arn"]
         (reading,) = [each for each in granted.json("policy")["Statement"] if each["Effect"] == "Allow"]

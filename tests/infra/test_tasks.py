@@ -2,6 +2,7 @@
 
 import json
 import os
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
@@ -84,6 +85,11 @@ def test_every_task_can_sign_webhooks_and_only_the_api_has_the_scorer_s_token(ow
     assert worker.ranking.scorer_token is None
 
 
+def test_upload_limits_and_the_traced_share_come_from_the_topology(own_shared, own_alpha, start):
+    settings = start(containers(own_alpha, "api")[0], secret_values(own_shared, own_alpha))
+    assert (settings.feed.max_image_bytes, settings.signals.traced_share) == (1_000, 0.5)
+
+
 def test_the_scorer_s_token_can_be_kept_out_of_the_topology():
     topology = OWN_CASSANDRA_BY_GEOGRAPHY.partition("scorer_token")[0]
     stack = up(topology, "global", cassandraPassword="s3cret", scorerToken="s3cret-set")
@@ -105,9 +111,14 @@ def test_the_api_attaches_media_in_any_bucket_and_only_the_worker_removes_it(sha
         {action: where for action, where in rights(bravo, job).items() if action.startswith(("s3", "cloudf"))}
         for job in JOBS
     )
-    reading = {"s3:ListBucket": under(""), "s3:GetObject": under("/*")}
-    assert api == reading | {"s3:PutObject": under("/uploads/*", "/public/*", "/friends/*")}
-    assert worker == reading | {
+    assert api == {
+        "s3:ListBucket": under(""),
+        "s3:GetObject": under("/uploads/*", "/public/*", "/friends/*", "/removed/*"),
+        "s3:PutObject": under("/uploads/*", "/public/*", "/friends/*"),
+    }
+    assert worker == {
+        "s3:ListBucket": under(""),
+        "s3:GetObject": under("/*"),
         "s3:ListBucketVersions": under(""),
         "s3:GetObjectVersion": under("/*"),
         "s3:DeleteObject": under("/*"),
@@ -115,6 +126,15 @@ def test_the_api_attaches_media_in_any_bucket_and_only_the_worker_removes_it(sha
         "s3:PutObject": under("/removed/*"),
         "cloudfront:CreateInvalidation": {shared.one("Distribution").outputs["arn"]},
     }
+
+
+def test_a_one_off_task_may_read_the_folder_of_imports_and_the_api_may_not(shared, bravo, start):
+    settings = start(containers(bravo, "worker")[0], secret_values(shared, bravo))
+    folder = f"{settings.media.buckets['bravo'].name}/imports/"
+    assert bravo.outputs["importFolder"] == f"s3://{folder}"
+    file = f"arn:aws:s3:::{folder}follows.csv"
+    readers = [job for job in JOBS for arn in rights(bravo, job)["s3:GetObject"] if fnmatchcase(file, arn)]
+    assert readers == ["worker"]
 
 
 def test_the_api_may_call_the_sagemaker_endpoint_that_the_topology_names(bravo, own_alpha):

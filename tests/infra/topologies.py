@@ -28,6 +28,10 @@ routing = "geography"
 
 [feed]
 webhook_url = "https://push.example.com/"
+max_image_bytes = 1000
+
+[signals]
+traced_share = 0.5
 
 [ranking]
 scorer_url = "https://scorer.example.com/"

@@ -23,6 +23,8 @@ def loaded(tmp_path, text):
         ("regions.west", "regions.West", "regions.West.*pattern"),
         ("us-west-2", "oregon", "regions.west.aws"),
         ("base_port = 20000", "base_port = 80", "local.base_port: .* greater than or equal to 1024"),
+        ("[feed]", "[feed]\nmax_video_bytes = 5_000_000_001", "feed.max_video_bytes: .* less than"),
+        ("# [signals]", "[signals]\ntraced_share = 10", "signals.traced_share: .* less than or equal to 1"),
         ("id = 1", "id = ", r"topology.toml: .*line \d+"),
     ],
 )

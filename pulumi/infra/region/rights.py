@@ -16,10 +16,11 @@ def rights(place: Place, job: str) -> list[Statement]:
 
 
 def _api(place: Place) -> list[Statement]:
+    media = [f"/{prefix}*" for prefix in (UPLOADS, PUBLIC, FRIENDS)]
     return [
         allow(["s3:ListBucket"], *_buckets(place, "")),  # Without it, a missing object is a 403.
-        allow(["s3:GetObject"], *_buckets(place, "/*")),
-        allow(["s3:PutObject"], *_buckets(place, f"/{UPLOADS}*", f"/{PUBLIC}*", f"/{FRIENDS}*")),
+        allow(["s3:GetObject"], *_buckets(place, *media, f"/{REMOVED}*")),  # Not the files of imports.
+        allow(["s3:PutObject"], *_buckets(place, *media)),
         *_scorer(place),
     ]
 

@@ -2,6 +2,7 @@
 
 import pulumi
 
+from app.media.layout import IMPORTS
 from infra.component import Component, in_aws
 from infra.region.affinity import Affinity
 from infra.region.alarms import Alarms
@@ -30,11 +31,13 @@ class Region(Component):
         alarms = Alarms(place, balancer, cache, self.child())
         Dashboard(place, balancer, cache, alarms, self.child())
         experiments = Experiments(place, network, cache, services, alarms, self.child())
+        bucket = place.shared["media"]["buckets"][place.name]
         self.outputs: dict[str, pulumi.Input[object]] = {
             "url": pulumi.Output.concat("https://", place.host(place.name)),
             "awsRegion": place.aws,
             "running": {"api": services.api.running, "worker": services.worker.running},
             "runTask": services.one_off,
+            "importFolder": pulumi.Output.concat("s3://", bucket, "/", IMPORTS),
             "alarmTopic": alarms.topics["page"].arn,
             "ticketTopic": alarms.topics["ticket"].arn,
             "experiments": experiments.templates,

@@ -14,11 +14,11 @@ from botocore.stub import Stubber
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding
 
-from app.errors import Unavailable, WrongCall
+from app.errors import TooLarge, Unavailable, WrongCall
 from app.media import removal
 from app.media.library import Library
 from app.media.urls import Signer
-from app.settings import Bucket, Settings
+from app.settings import Bucket, Feed, Settings
 from app.stores import objects
 from regions.local.deployment import LocalDeployment
 from regions.local.identity import Identity
@@ -57,6 +57,14 @@ def test_a_form_for_s3_is_regional_virtual_and_sigv4(aws_region):
     conditions = json.loads(base64.b64decode(fields["policy"]))["conditions"]
     for condition in ({"key": "uploads/a"}, {"Content-Type": "image/png"}, ["content-length-range", 1, 10]):
         assert condition in conditions
+
+
+@pytest.mark.parametrize(("content_type", "limit"), [("image/png", 100), ("video/mp4", 200)])
+def test_a_form_is_held_to_the_topology_s_limit(settings, content_type, limit):
+    library = Library(settings.model_copy(update={"feed": Feed(max_image_bytes=100, max_video_bytes=200)}))
+    assert run(library.begin("alice", content_type, None, None, None)).max_bytes == limit
+    with pytest.raises(TooLarge, match=f"at most {limit} bytes"):
+        run(library.begin("alice", content_type, limit + 1, None, None))
 
 
 def test_the_cdn_is_told_to_forget_and_its_refusal_is_tried_again(monkeypatch):

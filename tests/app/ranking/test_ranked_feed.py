@@ -6,7 +6,7 @@ from app.timelines.pages import page
 from app.timelines.scroll import Subject
 from tests.support import at_once, cache, inside, settle
 
-DEAD = Ranking(scorer_url="http://127.0.0.1:27009/")  # A spare port of the test regions.
+DEAD = Ranking(scorer_url="http://127.0.0.1:27008/")  # A spare port of the test regions.
 
 
 def test_what_others_liked_comes_first(deployment, alice, bob, account):
