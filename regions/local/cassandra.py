@@ -34,6 +34,9 @@ INTERNALS = [
     for package in packages.split()
 ]
 
+# Its idle threads look for work every 10 µs, which takes a third of its CPU here. Linux can space their looks out.
+SLACK_TIMERS = ("sh", "-c", 'echo 600000 > /proc/self/timerslack_ns; exec "$@"', "sh")
+
 LOGBACK = """<configuration>
   <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
     <encoder><pattern>%date{ISO8601} %level %logger{0} %msg%n</pattern></encoder>
@@ -72,6 +75,7 @@ class Cassandra(RegionalProcess):
             "cassandra.skip_wait_for_gossip_to_settle": 0,
             "cassandra.shutdown_announce_in_ms": 200,
             "cassandra.approximate_time_precision_ms": 10,  # The default wakes a thread 500 times a second.
+            "cassandra.set_sep_thread_name": "false",
             "cassandra.reset_bootstrap_progress": "true",  # Or a second rebuild would stream nothing.
             "java.rmi.server.hostname": HOST,
         }
@@ -89,7 +93,7 @@ class Cassandra(RegionalProcess):
             "logback.xml": LOGBACK,
             "triggers/.keep": "",
         }
-        return Launch(command, files=files)
+        return Launch([*SLACK_TIMERS, *command], files=files)
 
     def prepare(self) -> Mapping[str, str]:
         if not self._cluster_survives:  # A new cluster remembers no one.
