@@ -37,13 +37,14 @@ async def render(reader: Reader, library: Library, sights: Sequence[Sight]) -> l
         for _, _, entry_id, bearer in sights
         if entry_id in plain and bearer != me and entry_id not in touched
     }
-    if rest := [sight for sight in sights if sight.entry_id not in items]:
-        for (post_id, post, entry_id, _), item in zip(
-            rest, await _join(reader, library, rest, own, touched), strict=False
-        ):
-            items[entry_id] = item
-            if entry_id == post_id and post_id not in touched and not post.links.quote_of:
-                plain[entry_id] = item
+    if len(items) == len(sights):
+        return list(items.values())
+    rest = [sight for sight in sights if sight.entry_id not in items]
+    joined = await _join(reader, library, rest, own, touched)
+    for (post_id, post, entry_id, _), item in zip(rest, joined, strict=False):
+        items[entry_id] = item
+        if entry_id == post_id and post_id not in touched and not post.links.quote_of:
+            plain[entry_id] = item
     return [items[sight.entry_id] for sight in takewhile(lambda sight: sight.entry_id in items, sights)]
 
 

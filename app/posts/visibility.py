@@ -21,7 +21,7 @@ class Sight(NamedTuple):
     bearer: str  # Its author, or who reposted it.
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Reader:
     shelf: Shelf
     view: View
@@ -29,9 +29,7 @@ class Reader:
     blocked: frozenset[str]
     hidden: frozenset[str]  # Accounts of which the reader sees nothing here.
     hot_for: str | None  # See `Records.get`.
-    early: set[int] = field(
-        default_factory=set
-    )  # Reposts that were hidden since their post may be on its way.
+    early: set[int] = field(default_factory=set)  # Reposts hidden since their post may be on its way.
 
     async def judge(self, ids: Collection[int]) -> dict[int, Sight | None]:
         """None for what is hidden, gone or not here yet. No entry if that cannot be established now."""

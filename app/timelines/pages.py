@@ -46,10 +46,11 @@ async def page(
     async with BestEffort():
         await scroll.open()
         await window.choose(limit, ranked=order == "ranked")
-    if chosen := window.chosen[:limit]:
+        items = await render(scroll.reader, region.library, window.chosen[:limit])
+    if window.chosen and not items:  # What was chosen before an outage can still be shown.
         async with BestEffort():
-            items = await render(scroll.reader, region.library, chosen)
-    shown = chosen[: len(items)]
+            items = await render(scroll.reader, region.library, window.chosen[:limit])
+    shown = window.chosen[: len(items)]
     top, rest, ended = window.after(shown)
     token = start.vouched(scroll.through, (sight.entry_id for sight in shown))
     reposted = (sight.post_id for sight in scroll.sights if top < sight.entry_id != sight.post_id)

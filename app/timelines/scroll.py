@@ -3,8 +3,7 @@
 import asyncio
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from app.cache.view import View
 from app.clock import STALE_AFTER
@@ -22,8 +21,7 @@ _MOST_AT_ONCE = 512
 _TOP_UP = 20
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     """Which timeline: a listing, or else the reader's home feed."""
 
     reader_id: str

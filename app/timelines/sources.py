@@ -23,26 +23,26 @@ async def home(view: View, rebuilder: Rebuilder, user_id: str) -> list[Source]:
     (elements,) = await lists.read(view.layout, [key])
     timeline = await _timeline(view, rebuilder, key, elements, partial(rebuilder.home, user_id))
     own = Source(key, timeline, partial(rebuilder.home, user_id, without=timeline.pulled))
-    pulled = [listings.of_author(author) for author in timeline.pulled - timeline.unfollowed]
+    pulled = list(map(listings.of_author, timeline.pulled - timeline.unfollowed))
     return [own, *await walls(view, rebuilder, pulled, hot=True)]
 
 
 async def walls(view: View, rebuilder: Rebuilder, names: Collection[str], hot: bool) -> list[Source]:
     """The timelines of those listings. If `hot`, they may be as old as the view."""
     known: dict[str, Source] = view.memory[Source]
-    keys = {lists.wall_key(name): name for name in names}
-    found = [known[key] for key in keys if key in known] if hot else []
+    keys = list(map(lists.wall_key, names))
+    found = list(filter(None, map(known.get, keys))) if hot else []
     if len(found) == len(keys):
         return found
-    cold = [key for key in keys if not hot or key not in known]
+    cold = {key: name for key, name in zip(keys, names, strict=True) if not hot or key not in known}
 
     async def open_wall(read: tuple[str, list[bytes] | None]) -> Source:
         key, elements = read
-        load = partial(rebuilder.wall, keys[key])
+        load = partial(rebuilder.wall, cold[key])
         known[key] = source = Source(key, await _timeline(view, rebuilder, key, elements, load), load)
         return source
 
-    return found + await each(zip(cold, await lists.read(view.layout, cold), strict=True), open_wall)
+    return found + await each(zip(cold, await lists.read(view.layout, list(cold)), strict=True), open_wall)
 
 
 async def _timeline(

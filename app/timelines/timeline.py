@@ -8,6 +8,8 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
+from operator import ne
 
 import msgspec
 
@@ -64,9 +66,12 @@ def fold(head: bytes, pushed: Sequence[bytes]) -> Timeline:
         notes += [_decode(entry[ID_BYTES:]) for entry in pushed if len(entry) > ID_BYTES]
         loose = b"".join([*(note.ids for note in notes[1:]), *(e for e in pushed if len(e) == ID_BYTES)])
     ids = unpack_ids(first.ids)
-    if later := set(unpack_ids(loose)):
+    if later := unpack_ids(loose):
         start = bisect_left(ids, min(later))
-        ids[start:] = array("q", sorted(later.union(ids[start:])))
+        merged = sorted(
+            ids[start:] + later
+        )  # Not through a set, where ids collide and lose their near order.
+        ids[start:] = array("q", list(compress(merged, map(ne, merged, [None, *merged]))))
     timeline = Timeline(ids, floor=0)
     for note in notes:
         timeline.floor = max(timeline.floor, note.floor)
