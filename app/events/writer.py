@@ -41,6 +41,12 @@ class Writer:
         self, change: Change, version: int | None = None, event_id: int | None = None, copied: bool = True
     ) -> list[str]:
         """Returns the regions that hold the change. It may take effect even if this raises."""
+        return await (await self.write_here(change, version, event_id, copied))
+
+    async def write_here(
+        self, change: Change, version: int | None = None, event_id: int | None = None, copied: bool = True
+    ) -> Awaitable[list[str]]:
+        """For a caller with work to do while the second copy crosses the WAN. It must then await the result."""
         part, entry = self._entry(
             event := Event(change, version or now_us(), trace=traces.current()), event_id
         )
@@ -50,9 +56,10 @@ class Writer:
             applied, alone = await self._apply(event)
             self._producer.offer(part, change.key, encode(structs.replace(entry, applied=applied)))
             await self._show_to_author(change, alone)
-            return [self._settings.region, *await copy]
-        finally:
+        except BaseException:
             copy.cancel()
+            raise
+        return copy
 
     async def forward(self, event: Event) -> None:
         """Makes another writer's event one of this region's own, so that every region will handle it."""
@@ -75,15 +82,16 @@ class Writer:
         return part, Entry(event_id or self.next_id(), Raw(encode(event)))
 
     async def _copy(self, part: int, entry: Entry, peers: Mapping[str, Database]) -> list[str]:
+        """Returns this region, and the peer that holds the copy if one does."""
         answering = [name for name, peer in peers.items() if peer.up]
         for tried, name in enumerate(answering):
             with suppress(Unavailable):
                 await self._journal(peers[name], part, entry, shared_by=len(answering) - tried)
                 metrics.second_copies.labels("held").inc()
-                return [name]
+                return [self._settings.region, name]
         if peers:
             metrics.second_copies.labels("missed").inc()
-        return []
+        return [self._settings.region]
 
     @staticmethod
     async def _journal(db: Database, part: int, entry: Entry, shared_by: int = 1) -> None:

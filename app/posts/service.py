@@ -35,9 +35,9 @@ async def publish(region: Region, author_id: str, new: NewPost, key: str | None)
             links = structs.replace(links, media=media)
         event_id = region.writer.next_id()
         post = Post(event_id, author_id, new.content, visibility, digest, canonical(new.metadata), key, links)
-    held_by = await region.writer.write(PostCreated(post), table.version_of(post.post_id), event_id)
+    holding = await region.writer.write_here(PostCreated(post), table.version_of(post.post_id), event_id)
     record = record_of(Stored(post, None, False, None), region.library)
-    return await _item(region, reader, Sight(post.post_id, record, post.post_id, author_id)), held_by
+    return await _item(region, reader, Sight(post.post_id, record, post.post_id, author_id)), await holding
 
 
 async def _first_attempt(region: Region, author_id: str, key: str | None, digest: bytes) -> Post | None:
