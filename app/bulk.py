@@ -1,6 +1,7 @@
 """Storing an import: events of many rows, on the same path as any other write."""
 
 import asyncio
+from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -33,6 +34,7 @@ BATCH = 3_000
 _EVENT_BYTES = 400_000  # Well below the megabyte that Kafka and Keyspaces allow.
 _PATIENCE = 60.0
 _MOST_LAG = 4_000  # An import slows down rather than make live feeds stale.
+_WRITES_AHEAD = 2  # So that one is prepared while others wait for the peers.
 _PLACES_TRIED = 200
 
 
@@ -53,10 +55,9 @@ class Importer:
         self._region = region
         self._followers = followers  # All who followed anyone at the start, if they are few.
         self._pace = Pace(region)
-        self._sifting: dict[
-            str, dict[str, graph.Edge]
-        ] = {}  # The last follower, who may go on in the next batch.
-        self._writing: asyncio.Task[list[str]] | None = None
+        # The last follower, who may go on in the next batch.
+        self._sifting: dict[str, dict[str, graph.Edge]] = {}
+        self._writing: deque[asyncio.Task[list[str]]] = deque()
         self.added = self.present = 0
         self.behind: list[str] = []  # Regions that did not answer in the end. They catch up by themselves.
 
@@ -122,16 +123,13 @@ class Importer:
 
     async def _write(self, change: Change) -> None:
         await self._pace.wait_for(id_ago(_MOST_LAG))
-        # Two at a time, so that one is prepared while the other waits for the peers.
-        writing = self._region.background.start(
-            patiently(lambda: self._region.writer.write(change), _PATIENCE)
-        )
-        await self._finish_writing()
-        self._writing = writing
+        write = patiently(lambda: self._region.writer.write(change), _PATIENCE)
+        self._writing.append(self._region.background.start(write))
+        await self._finish_writing(but=_WRITES_AHEAD)
 
-    async def _finish_writing(self) -> None:
-        if self._writing:
-            await self._writing
+    async def _finish_writing(self, but: int = 0) -> None:
+        while len(self._writing) > but:
+            await self._writing.popleft()
 
 
 def _fitting(rows: list[T]) -> list[list[T]]:

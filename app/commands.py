@@ -68,6 +68,5 @@ def _running(role: str) -> Iterator["Settings"]:
     settings = settings_from_environment()
     log_as_json(region=settings.region, role=role)
     gc.freeze()
-    gc.set_threshold(50_000)  # The default of 700 would collect several times in one large fan-out.
     with traces.exporting(settings):
         yield settings

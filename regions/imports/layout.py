@@ -47,9 +47,8 @@ def find_layout(head: list[Line], hints: Hints) -> Layout:
     if hints.header is not None:
         header = _header_at(hints.header, head, delimiter)
     elif head[0][1].lower().lstrip("%").startswith("matrixmarket"):
-        return Layout(
-            delimiter, wide[0], hints.columns or (0, 1), len(wide[-1][1]), numbered=True
-        )  # Its size.
+        size = wide[0]  # The matrix's, which stands where a header would.
+        return Layout(delimiter, size, hints.columns or (0, 1), len(wide[-1][1]), numbered=True)
     else:
         header = _header(wide, head) or _commented_header(comments, wide[0], delimiter)
 

@@ -1,6 +1,5 @@
 """An import from start to end: read all, sort, store in batches, sum up."""
 
-import asyncio
 import heapq
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
@@ -10,6 +9,8 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
+
+import uvloop
 
 from app import bulk
 from app.errors import WrongCall
@@ -111,7 +112,7 @@ def load(
         )
         distinct = _distinct(kind, tracked, report.skip, mirrored)
         if settings:
-            added, present = asyncio.run(_store(kind, distinct, settings, report))
+            added, present = uvloop.run(_store(kind, distinct, settings, report))
             done, summary = added + present, f"Added {added:,} {kind.name}, {present:,} already there"
         else:
             done = sum(1 for _ in distinct)
