@@ -9,6 +9,7 @@ from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 
 from app.errors import Unauthenticated
+from app.http.edge import kind_of
 from app.http.keys import Keys
 from app.region import Region
 from app.users import table as users
@@ -48,7 +49,7 @@ async def authenticate(connection: HTTPConnection, token: str) -> str:
         user_id = await keys.verify(token)
         state.region.background.start(users.register(state.region.db, user_id))
     connection.scope["user"] = user_id
-    state.rates.spend("reads" if connection.scope.get("method", "GET") == "GET" else "writes", user_id)
+    state.rates.spend("writes" if kind_of(connection.scope) == "writes" else "reads", user_id)
     return user_id
 
 

@@ -68,7 +68,7 @@ class Edge:
             raise Unavailable(
                 "this region's Cassandra has not answered yet, and its cache cannot vouch for it"
             )
-        kind = _kind(scope)
+        kind = kind_of(scope)
         if kind == "writes":  # First, so that a slow sender takes up no place.
             receive = await _limited(receive)
         if self._in_flight[kind] >= MOST_IN_FLIGHT[kind]:
@@ -84,22 +84,18 @@ def declare_series(routes: Iterable[APIRoute]) -> None:
     """Prometheus would not count the failures that come before a series is first scraped."""
     for route in routes:
         for status in (429, 500, 503):
-            _series(_kind({"method": min(route.methods or ())}), route.name, status)
+            _series(kind_of({"method": min(route.methods or ())}), route.name, status)
     for kinds in ("reads", "writes"):
         _series(kinds, "none", 503)
 
 
 def _record(scope: Scope, request_id: str, status: int, seconds: float) -> None:
-    method, path, user, ms = (
-        scope.get("method", "GET"),
-        scope["path"],
-        scope.get("user"),
-        round(1_000 * seconds, 1),
-    )
+    method, path, user = scope.get("method", "GET"), scope["path"], scope.get("user")
+    ms = round(1_000 * seconds, 1)
     log_often("request", method=method, path=path, user=user, status=status, ms=ms, request_id=request_id)
     if path.startswith("/v1/"):
         route = scope.get("route")
-        counter, histogram = _series(_kind(scope), route.name if route else "none", status)
+        counter, histogram = _series(kind_of(scope), route.name if route else "none", status)
         counter.inc()
         if histogram:
             histogram.observe(seconds)
@@ -112,7 +108,7 @@ def _series(kinds: str, route: str, status: int) -> tuple[Counter, Histogram | N
     return metrics.requests.labels(kind, route, status), histogram
 
 
-def _kind(scope: Scope) -> str:
+def kind_of(scope: Scope) -> str:
     return {None: "streams", "GET": "reads"}.get(scope.get("method"), "writes")
 
 

@@ -55,9 +55,8 @@ async def settle(db: Database, post_id: int, author_id: str, key: str | None, ve
         for earlier, twin in pairwise(twins):
             if not twin.alias_of:
                 await table.make_alias(db, twin.post.post_id, earlier.post.post_id, version)
-            if (
-                twin.edited and twin.edited > (first.edited or 0) and not deleted
-            ):  # Made before the twins met.
+            # An edit that was made before the twins met.
+            if twin.edited and twin.edited > (first.edited or 0) and not deleted:
                 await table.edit(db, first.post.post_id, twin.post.content, twin.edited)
         for twin in twins if deleted else twins[1:]:
             if deleted and not twin.deleted:

@@ -99,9 +99,8 @@ class Sender:
             connection, stream = pool.borrow_connection(timeout=0)
         except (ConnectionException, NoConnectionsAvailable):
             return False
-        if (
-            connection.in_flight > connection.orphaned_threshold
-        ):  # Streams of queries that were never answered.
+        # Queries that were never answered keep their streams.
+        if connection.in_flight > connection.orphaned_threshold:
             connection.defunct(OperationTimedOut())
 
         def received(outcome: object) -> None:

@@ -17,7 +17,6 @@ from app.ids import time_of
 from app.logs import log
 from app.region import Region
 from app.settings import group_of, topic_of
-from app.signals import metrics
 from app.stores.kafka import REPLACE_CLIENT_AFTER, Consumer, Partition
 from app.tasks import Background, every
 from app.worker.errands import Errand, Follower
@@ -58,7 +57,7 @@ class Worker:
             chores.start(every(0.25, lambda: shards.tend(list(self._feeds.values()))))
             chores.start(every(0.4, self._save_progress))
             chores.start(every(15, self._handler.retry_dead_letters))
-            chores.start(every(2, self._count_dead_letters))
+            chores.start(every(2, self._handler.count_dead_letters))
             while go_on():
                 await self._consume(go_on)
 
@@ -116,10 +115,6 @@ class Worker:
                         lane.background.start(Follower(self._region, lane, errand).run())
                 self._feeds[topic, part] = Feed(self._region, lane)
             log.info("partitions assigned", partitions=sorted(held))
-
-    async def _count_dead_letters(self) -> None:
-        region = self._region
-        metrics.dead_letters.set(len(await progress.dead_letter_ids(region.db, region.settings.region)))
 
     async def _save_progress(self) -> None:
         reached = {lane.source: lane.through for lane in self.lanes if lane.through > lane.began_at}

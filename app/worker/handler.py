@@ -89,6 +89,11 @@ class Handler:
             self._readers = asyncio.ensure_future(recent_readers(self._region.redis.layout))
         return await asyncio.shield(self._readers)
 
+    async def count_dead_letters(self) -> None:
+        """Apart from retrying them, which can take long, since an alert rests on it."""
+        region = self._region
+        metrics.dead_letters.set(len(await progress.dead_letter_ids(region.db, region.settings.region)))
+
     async def retry_dead_letters(self) -> None:
         """So that deploying a fix is enough."""
         db, name = self._region.db, self._region.settings.region

@@ -14,16 +14,15 @@ Trial = Literal[
     "graph", "pages", "ranked", "commands", "deliveries", "first-page", "broadcast", "likes", "latency",
     "sharing", "streams", "checkers",
 ]  # fmt: skip
-Flag = Annotated[bool, Parameter(negative=())]
 
 
 def bench(
     *trials: Trial,
-    json: Flag = False,
+    json: bool = False,
     out: Path | None = None,
     scale: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100))] = 1,
     graph: Annotated[Path | None, Parameter(validator=validators.Path(exists=True, dir_okay=False))] = None,
-    mutual: Flag = False,
+    mutual: bool = False,
     soak: Annotated[float, Parameter(validator=validators.Number(gte=0, lte=24 * 60))] = 0,
 ) -> None:
     """Measure Everfeed beside the usual recipe, on two regions of its own. Exits with 1 if a target is missed.

@@ -22,13 +22,9 @@ class Figure(Struct, frozen=True, omit_defaults=True):
 
     @property
     def target(self) -> str:
-        return (
-            f"≥ {number(self.at_least)}"
-            if self.at_least
-            else f"≤ {number(self.at_most)}"
-            if self.at_most
-            else ""
-        )
+        if self.at_least:
+            return f"≥ {number(self.at_least)}"
+        return f"≤ {number(self.at_most)}" if self.at_most else ""
 
 
 def number(value: float) -> str:
