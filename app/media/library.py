@@ -14,7 +14,6 @@ from app.settings import Media, Settings
 from app.stores.objects import Distribution, Objects
 from app.tasks import each
 
-MAX_ATTACHMENTS = 4
 FORM_SECONDS = 600  # A form dies with the role session that signed it, which has at least this long.
 UPLOAD_LIFE = 24 * HOUR
 
@@ -61,24 +60,22 @@ class Library:
         return Upload(self._tickets.close(ticket, owner_id), form, expires_at, sizes[-1])
 
     async def attach(
-        self, author_id: str, media_ids: Sequence[str], public: bool, post_id: int
+        self, author_id: str, media_ids: Sequence[str], public: bool, folder_id: int
     ) -> tuple[Attachment, ...]:
         """Copies the author's finished uploads to where no form can write.
 
-        Repeated, in any region, it gives the same attachments, and neither changes nor revives a copy.
+        `folder_id` must be new at each call, so that no copy is ever overwritten or brought back.
         """
-        if not media_ids:
-            return ()
         self._required(WrongCall)
-        if len(media_ids) > MAX_ATTACHMENTS:
-            raise WrongCall(f"media_attachments: a post has at most {MAX_ATTACHMENTS}")
         if len(set(media_ids)) < len(media_ids):
             raise WrongCall("media_attachments: one upload is named twice")
         tickets = {media_id: self._tickets.open(media_id, author_id) for media_id in media_ids}
+        if any(now_ms() - ticket.issued_at > UPLOAD_LIFE for ticket in tickets.values()):
+            raise WrongCall(f"media_id: an upload must be attached within {UPLOAD_LIFE // HOUR} hours")
 
         async def attached(media_id: str) -> Attachment:
             ticket = tickets[media_id]
-            key = layout.attached_key(ticket.region, ticket.name, public, post_id)
+            key = layout.attached_key(ticket.region, ticket.name, public, folder_id)
             await self._place(ticket, key, public)
             return Attachment(media_id, ticket.media_type, key, ticket.width, ticket.height)
 
@@ -91,43 +88,26 @@ class Library:
 
     async def remove(self, attachments: Sequence[Attachment]) -> None:
         """Once it returns, they and their uploads are gone everywhere. Repeat it while `Unavailable`."""
-        if attachments:
-            self._required(Unavailable)
-            await removal.remove(self._buckets, self._cdn, [attachment.key for attachment in attachments])
+        self._required(Unavailable)
+        await removal.remove(self._buckets, self._cdn, [attachment.key for attachment in attachments])
 
     async def _place(self, ticket: Ticket, key: str, public: bool) -> None:
         """In the bucket that took the upload, where the CDN looks first, or else in any with a replica."""
-        outage = None
+        source, outage = layout.upload_key_of(key), None
+        caching = "public, max-age=3600, s-maxage=604800" if public else f"private, max-age={WINDOW}"
         for region in sorted(self._buckets, key=lambda name: name != ticket.region):
             try:
-                if await _place_in(self._buckets[region], ticket, key, public):
+                if await self._buckets[region].has(source):
+                    await self._buckets[region].copy(source, key, ticket.content_type, caching)
                     return
             except Unavailable as error:
                 if region == ticket.region:  # Only that one can say that there is no upload.
                     outage = error
         if outage:
             raise outage
-        if _expired(ticket):
-            raise WrongCall(f"media_id: an upload must be attached within {UPLOAD_LIFE // HOUR} hours")
         raise WrongCall("media_id: its upload has not finished, or was removed with a deleted post")
 
     def _required(self, error: type[Failure]) -> Media:
         if not self._media:
             raise error("this deployment has no media storage: EVERFEED_MEDIA is not set")
         return self._media
-
-
-async def _place_in(bucket: Objects, ticket: Ticket, key: str, public: bool) -> bool:
-    # In this order, since a removal leaves its mark before it takes the copy.
-    if await bucket.has(key) or await bucket.has(layout.removed_key_of(key)):
-        return True
-    source = layout.upload_key_of(key)
-    if _expired(ticket) or not await bucket.has(source):
-        return False
-    caching = "public, max-age=3600, s-maxage=604800" if public else f"private, max-age={WINDOW}"
-    await bucket.copy(source, key, ticket.content_type, caching)
-    return True
-
-
-def _expired(ticket: Ticket) -> bool:
-    return now_ms() - ticket.issued_at > UPLOAD_LIFE

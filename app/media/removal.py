@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 
 from app.errors import Unavailable
-from app.media.layout import removed_key_of, upload_key_of
+from app.media.layout import upload_key_of
 from app.stores.objects import Distribution, Objects
 
 
@@ -15,16 +15,8 @@ async def remove(buckets: Mapping[str, Objects], cdn: Distribution | None, keys:
     A bucket gives an object up only once its copies have landed. So after one sweep of all the buckets
     nothing is on its way, and a second takes what landed during the first.
     """
+    doomed = [*keys, *map(upload_key_of, keys)]
     troubles: dict[str, Unavailable] = {}
-
-    async def sweep(region: str, mark: bool) -> None:
-        try:
-            for key in keys if mark else ():
-                await buckets[region].touch(removed_key_of(key))
-        except Unavailable as error:
-            troubles[region] = error
-            return
-        await asyncio.gather(*(purge(region, each) for key in keys for each in (key, upload_key_of(key))))
 
     async def purge(region: str, key: str) -> None:
         try:
@@ -32,8 +24,9 @@ async def remove(buckets: Mapping[str, Objects], cdn: Distribution | None, keys:
         except Unavailable as error:
             troubles[region] = error
 
-    for mark in (True, False):
-        await asyncio.gather(*(sweep(region, mark) for region in buckets if region not in troubles))
+    for _sweep in range(2):
+        answering = [region for region in buckets if region not in troubles]
+        await asyncio.gather(*(purge(region, key) for region in answering for key in doomed))
     if cdn:
         # Alike in every region and at every retry, until another bucket is clear.
         progress = repr((sorted(keys), sorted(troubles)))

@@ -15,7 +15,8 @@ _MISSING = ("404", "NoSuchKey", "NoSuchVersion")
 _making = threading.Lock()  # Sessions are not safe across threads, though clients are.
 
 
-def s3_client(bucket: Bucket, read_seconds: float) -> Any:
+def s3_client(bucket: Bucket, read_seconds: float, attempts: int = 1) -> Any:
+    """One attempt suits a caller that can turn to a peer's bucket, or that tries again by itself."""
     import boto3
     from botocore.config import Config
 
@@ -34,7 +35,7 @@ def s3_client(bucket: Bucket, read_seconds: float) -> Any:
             proxies={} if bucket.endpoint else None,
             connect_timeout=1,
             read_timeout=read_seconds,
-            retries={"mode": "standard", "total_max_attempts": 1},
+            retries={"mode": "standard", "total_max_attempts": attempts},
             max_pool_connections=_THREADS,
         ),
     )
@@ -104,9 +105,6 @@ class Objects:
 
     async def has(self, key: str) -> bool:
         return bool(await self._head(key))
-
-    async def touch(self, key: str) -> None:
-        await self._call("put_object", Bucket=self._bucket, Key=key)
 
     async def copy(self, source: str, key: str, content_type: str, cache_control: str) -> None:
         """The copy has the source's bytes, and none of its headers."""

@@ -17,6 +17,7 @@ Line = tuple[int, str]
 
 GZIP_MAGIC = b"\x1f\x8b"
 HEAD_LINES = 1000
+ATTEMPTS = 3  # At each request of a download: botocore's standard.
 
 
 def read_lines(path: Path) -> Iterator[Line]:
@@ -49,7 +50,7 @@ def read_bucket_lines(name: Path, settings: Settings) -> Iterator[Line]:
     with TemporaryDirectory() as folder:
         copy = Path(folder, "copy")
         try:
-            s3_client(bucket, read_seconds=30).download_file(bucket.name, key, str(copy))
+            s3_client(bucket, read_seconds=30, attempts=ATTEMPTS).download_file(bucket.name, key, str(copy))
         except (Boto3Error, BotoCoreError, ClientError, OSError) as error:
             if isinstance(error, ClientError) and error.response["Error"].get("Code") == "404":
                 raise WrongCall(f"there is no {url}. Copy the file there first.") from None

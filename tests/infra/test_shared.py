@@ -168,7 +168,7 @@ def test_media_is_copied_to_every_peer_and_stays_readable(shared):
         assert "noncurrentVersionTransitions" not in rule and "days" not in rule["expiration"]
         assert rule["noncurrentVersionExpiration"] == {"noncurrentDays": 1}
         expiring = {each["filter"]["prefix"]: each["expiration"]["days"] for each in scratch}
-        assert expiring == {"uploads/": 2, "removed/": 2, "imports/": 2}
+        assert expiring == {"uploads/": 2, "imports/": 2}
 
 
 def behaviour_for(cdn, key):

@@ -113,7 +113,7 @@ def test_the_api_attaches_media_in_any_bucket_and_only_the_worker_removes_it(sha
     )
     assert api == {
         "s3:ListBucket": under(""),
-        "s3:GetObject": under("/uploads/*", "/public/*", "/friends/*", "/removed/*"),
+        "s3:GetObject": under("/uploads/*", "/public/*", "/friends/*"),
         "s3:PutObject": under("/uploads/*", "/public/*", "/friends/*"),
     }
     assert worker == {
@@ -123,7 +123,6 @@ def test_the_api_attaches_media_in_any_bucket_and_only_the_worker_removes_it(sha
         "s3:GetObjectVersion": under("/*"),
         "s3:DeleteObject": under("/*"),
         "s3:DeleteObjectVersion": under("/*"),
-        "s3:PutObject": under("/removed/*"),
         "cloudfront:CreateInvalidation": {shared.one("Distribution").outputs["arn"]},
     }
 

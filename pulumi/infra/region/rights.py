@@ -2,7 +2,7 @@
 
 import pulumi
 
-from app.media.layout import FRIENDS, PUBLIC, REMOVED, UPLOADS
+from app.media.layout import FRIENDS, PUBLIC, UPLOADS
 from app.signals.series import NAMESPACE
 from infra.config import uses_keyspaces
 from infra.iam import Statement, allow
@@ -19,8 +19,7 @@ def _api(place: Place) -> list[Statement]:
     media = [f"/{prefix}*" for prefix in (UPLOADS, PUBLIC, FRIENDS)]
     return [
         allow(["s3:ListBucket"], *_buckets(place, "")),  # Without it, a missing object is a 403.
-        allow(["s3:GetObject"], *_buckets(place, *media, f"/{REMOVED}*")),  # Not the files of imports.
-        allow(["s3:PutObject"], *_buckets(place, *media)),
+        allow(["s3:GetObject", "s3:PutObject"], *_buckets(place, *media)),  # Not the files of imports.
         *_scorer(place),
     ]
 
@@ -30,7 +29,6 @@ def _worker(place: Place) -> list[Statement]:
     return [
         allow(["s3:ListBucket", "s3:ListBucketVersions"], *_buckets(place, "")),
         allow(purging, *_buckets(place, "/*")),
-        allow(["s3:PutObject"], *_buckets(place, f"/{REMOVED}*")),
         allow(["cloudfront:CreateInvalidation"], place.shared["media"]["distributionArn"]),
     ]
 

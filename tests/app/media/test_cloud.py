@@ -92,9 +92,10 @@ def test_the_signing_key_can_come_from_a_variable_of_its_own(settings, monkeypat
     assert Settings().media == settings.media
 
 
-def test_without_storage_only_media_is_refused(settings):
+def test_without_storage_media_is_refused(settings):
     library = Library(settings.model_copy(update={"media": None}))
-    assert run(library.attach("alice", [], True, 1)) == ()
+    with pytest.raises(WrongCall, match="EVERFEED_MEDIA is not set"):
+        run(library.attach("alice", ["any"], True, 1))
     with pytest.raises(WrongCall, match="EVERFEED_MEDIA is not set"):
         run(library.begin("alice", "image/png", None, None, None))
 

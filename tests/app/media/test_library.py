@@ -1,6 +1,7 @@
 import os
 import secrets
 from asyncio import run
+from itertools import count
 
 import psutil
 import pytest
@@ -15,6 +16,7 @@ from tests.support import eventually, http
 
 ALICE = "../alice ?é/${filename}"
 PICTURE = b"\x89PNG\r\n\x1a\n" + os.urandom(5_000)
+FOLDER_IDS = count(1)
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +43,8 @@ def uploaded(library, body=PICTURE, content_type="image/png"):
     return upload
 
 
-def attach(library, upload, public=True, post_id=1):
-    [attachment] = run(library.attach(ALICE, [upload.media_id], public, post_id))
+def attach(library, upload, public=True):
+    [attachment] = run(library.attach(ALICE, [upload.media_id], public, next(FOLDER_IDS)))
     return attachment
 
 
@@ -118,28 +120,23 @@ def test_only_the_authors_own_genuine_ids_are_attached(east):
         run(east.attach(ALICE, [media_id] * 2, True, 1))
 
 
-def test_four_are_attached_in_order_and_five_are_too_many(east):
-    ids = [uploaded(east).media_id for _ in range(5)]
-    assert [each.media_id for each in run(east.attach(ALICE, ids[:4], True, 1))] == ids[:4]
-    with pytest.raises(WrongCall, match="at most 4"):
-        run(east.attach(ALICE, ids, True, 1))
+def test_uploads_are_attached_in_order(east):
+    ids = [uploaded(east).media_id for _ in range(4)]
+    assert [each.media_id for each in run(east.attach(ALICE, ids, True, 1))] == ids
 
 
-def test_neither_the_form_nor_a_retry_changes_what_was_attached(east, west):
+def test_sending_the_form_again_does_not_change_what_was_attached(east):
     upload = uploaded(east)
     attachment = attach(east, upload)
     assert send(upload, b"something else").is_success
-    assert attach(west, upload) == attachment
     assert http.get(east.url(attachment, True)).content == PICTURE
 
 
-def test_an_old_upload_serves_a_retry_but_no_new_post(east, monkeypatch):
+def test_an_old_upload_is_not_attached(east, monkeypatch):
     upload = uploaded(east)
-    attachment = attach(east, upload)
     monkeypatch.setattr(module, "now_ms", lambda: now_ms() + 25 * HOUR)
-    assert attach(east, upload) == attachment
     with pytest.raises(WrongCall, match="within 24 hours"):
-        attach(east, upload, post_id=2)
+        attach(east, upload)
 
 
 def test_an_upload_expires_in_storage_and_what_was_attached_does_not(storage, east):
@@ -158,7 +155,7 @@ def test_an_upload_expires_in_storage_and_what_was_attached_does_not(storage, ea
 
 def test_media_for_friends_is_served_only_signed_and_for_a_while(storage, east, monkeypatch):
     upload = uploaded(east)
-    attachment, other = attach(east, upload, public=False), attach(east, upload, public=False, post_id=2)
+    attachment, other = attach(east, upload, public=False), attach(east, upload, public=False)
     url = east.url(attachment, False)
     bare, query = url.split("?")
     assert http.get(url).content == PICTURE
@@ -171,15 +168,15 @@ def test_media_for_friends_is_served_only_signed_and_for_a_while(storage, east, 
     assert http.get(f"{upload.upload.url}/{attachment.key}").status_code == 403
 
 
-def test_removal_is_everywhere_and_for_good_and_spares_another_post(storage, east, west):
+def test_removal_is_everywhere_and_spares_another_post(storage, east, west):
     upload = uploaded(east)
-    gone, kept = attach(east, upload), attach(east, upload, public=False, post_id=2)
+    gone, kept = attach(east, upload), attach(east, upload, public=False)
     everywhere(storage, gone.key)
     for library in (west, east, west):
         run(library.remove([gone]))
     assert holders(storage, gone.key) == holders(storage, upload.upload.fields["key"]) == []
-    assert send(upload).is_success
-    assert attach(east, upload) == gone
+    with pytest.raises(WrongCall, match="removed with a deleted post"):
+        attach(east, upload)
     assert http.get(east.url(gone, True)).status_code == 404
     assert http.get(east.url(kept, False)).content == PICTURE
 
@@ -209,7 +206,7 @@ def test_a_peer_stands_in_for_lost_storage_which_is_filled_again(storage, repair
     for process in storage.processes("east"):
         process.kill()
     storage.wipe("east")
-    during = attach(west, upload, post_id=2)
+    during = attach(west, upload)
     assert [http.get(west.url(each, True)).content for each in (before, during)] == [PICTURE] * 2
     with pytest.raises(Unavailable, match="media storage of east"):
         attach(west, unfinished)

@@ -24,6 +24,19 @@ def test_a_picture_is_posted_across_regions_and_goes_with_its_post(deployment, a
     eventually(lambda: http.get(shown["url"]).status_code, 404)
 
 
+def test_a_retry_of_a_deleted_post_brings_no_file_back(deployment, alice):
+    media = upload(alice)
+    first = data(alice.try_post("Once", key="k", media_attachments=media), 201)
+    [shown] = first["media_attachments"]
+    assert http.get(shown["url"]).content == PICTURE
+    settle(deployment)
+    alice.delete(first["post_id"])
+    eventually(lambda: http.get(shown["url"]).status_code, 404)
+    retry = data(alice.try_post("Once", key="k", media_attachments=media), 201)
+    assert (retry["post_id"], retry["media_attachments"]) == (first["post_id"], [shown])
+    eventually(lambda: http.get(shown["url"]).status_code, 404)  # A replica may have been on its way.
+
+
 def test_a_picture_for_friends_needs_its_signature(alice):
     post_id = alice.post("Ours", visibility="FRIENDS", media_attachments=upload(alice))
     [shown] = data(alice.get(post_id))["media_attachments"]
@@ -35,6 +48,11 @@ def test_a_post_attaches_only_its_authors_finished_upload(alice, bob):
     assert bob.try_post("Mine", media_attachments=upload(alice)).status_code == 403
     begun = data(alice.call("POST", "/v1/media", json={"content_type": "video/mp4"}), 201)
     assert alice.try_post("Soon", media_attachments=[{"media_id": begun["media_id"]}]).status_code == 400
+
+
+def test_five_attachments_are_too_many(alice):
+    response = alice.try_post("Many", media_attachments=[{"media_id": str(n)} for n in range(5)])
+    assert response.status_code == 400 and "at most 4" in response.json()["detail"]
 
 
 @pytest.mark.parametrize(
