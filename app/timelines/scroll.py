@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from app.cache.view import View
 from app.clock import STALE_AFTER
 from app.errors import Unavailable
-from app.ids import id_ago, origin_of
+from app.ids import LAST_ID, id_ago, origin_of
 from app.posts.visibility import Reader, Sight, open_reader
 from app.region import Region
 from app.timelines import listings, merge, sources
@@ -87,8 +87,10 @@ class Scroll:
 
     async def fill(self, count: int) -> None:
         """Looks one post further than it takes, to know whether there are more."""
-        top, bottom, batch = self.top, self._since.bottom(self.view.through), count + 1
-        while ids := await merge.next_ids(self._sources, top, bottom, batch):
+        top = min(self.top, LAST_ID - 1)  # Below the floor of a timeline that could not be read.
+        bottom, batch = self._since.bottom(self.view.through), count + 1
+        while top >= bottom:
+            ids, top = await merge.next_ids(self._sources, top, bottom, batch)
             new = list(filter(self._since.lacks, ids)) if self._since.through else ids
             verdicts = await self.reader.judge(new)
             for entry_id in new:
@@ -102,7 +104,7 @@ class Scroll:
                         self._shown.add(sight.post_id)
                 elif sight:
                     return
-            top, batch = ids[-1] - 1, min(2 * batch, _MOST_AT_ONCE)
+            batch = min(2 * batch, _MOST_AT_ONCE)
             if len(self.sights) < count:
                 self.top = top
         self.ended = True

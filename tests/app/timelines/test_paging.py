@@ -4,6 +4,7 @@ from app.clock import now_ms
 from app.events.model import Post, PostCreated
 from app.ids import first_id
 from app.tasks import each
+from app.timelines import listings
 from tests.support import CAP, REGIONS, at_once, cache, eventually, inside, newest_first, settle
 
 
@@ -22,6 +23,16 @@ def test_an_empty_feed_says_so(alice):
     )
     assert page["freshness"] | {"as_of": 0} == {"as_of": 0, "stale": False, "behind": [], "partial": False}
     assert 0 < now_ms() - page["freshness"]["as_of"] < 5_000
+
+
+def test_a_scroll_gets_past_a_long_run_of_deleted_posts(deployment, alice, bob):
+    oldest = first_id(now_ms() - 60_000)
+    store(deployment, bob, [oldest])
+    gone = [(listings.of_author(bob.id), oldest + number) for number in range(1, 15_000)]
+    cql = "UPDATE listings SET gone = true WHERE name = ? AND post_id = ?"
+    inside(deployment, lambda region: region.db.write_many(cql, gone))
+    alice.follow(bob)
+    assert alice.feed(limit=1) == alice.feed(path=f"{bob.path}/posts", limit=1) == [str(oldest)]
 
 
 def test_a_cursor_outlives_the_cache_and_works_in_every_region(deployment, alice, bob):
