@@ -5,7 +5,7 @@ from app.events.model import BarrierChanged
 from app.stores.cassandra import Database
 from app.stores.redis import Cluster
 
-_BLOCKED_BY = "blocked by"  # A block's other end.
+BLOCKED_BY = "blocked by"  # A block's other end.
 
 
 class Barriers(Record, frozen=True):
@@ -15,22 +15,16 @@ class Barriers(Record, frozen=True):
     muted: frozenset[str]
 
 
-async def state(db: Database, user_id: str, kind: str, target_id: str) -> int:
-    """The version of a barrier's last change."""
-    cql = "SELECT WRITETIME(active) FROM barriers WHERE user_id = ? AND kind = ? AND other_id = ?"
-    row = await db.row(cql, user_id, kind, target_id)
-    return row[0] if row else 0
-
-
-async def count(db: Database, user_id: str, kind: str) -> int:
-    rows = await db.rows("SELECT active FROM barriers WHERE user_id = ? AND kind = ?", user_id, kind)
-    return sum(active for (active,) in rows)
+async def states(db: Database, user_id: str, kind: str) -> dict[str, tuple[bool, int]]:
+    """For each other account, whether the barrier stands, and the version of its last change."""
+    cql = "SELECT other_id, active, WRITETIME(active) FROM barriers WHERE user_id = ? AND kind = ?"
+    return {other: (active, version) for other, active, version in await db.rows(cql, user_id, kind)}
 
 
 async def change(db: Database, barrier: BarrierChanged, version: int) -> None:
     ends: list[tuple[str, str, str]] = [(barrier.user_id, barrier.kind, barrier.target_id)]
     if barrier.kind == "block":
-        ends.append((barrier.target_id, _BLOCKED_BY, barrier.user_id))
+        ends.append((barrier.target_id, BLOCKED_BY, barrier.user_id))
     await db.write_many(
         "UPDATE barriers USING TIMESTAMP ? SET active = ? WHERE user_id = ? AND kind = ? AND other_id = ?",
         [(version, barrier.active, *end) for end in ends],

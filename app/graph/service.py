@@ -11,6 +11,8 @@ from app.region import Region
 from app.timelines import listings
 
 MOST_BARRIERS = 10_000
+# An undoing keeps its row, and each change reads all of a user's. So rows are limited, at this times the above.
+EVER = 4
 
 
 @dataclass
@@ -32,8 +34,10 @@ async def set_following(
         await table.edge(region.db, user_id, target_id),
         await table.edge(region.db, target_id, user_id),
     )
-    if active:
-        await _check_may_follow(region, user_id, target_id, already=edge.active)
+    if active and target_id in (await barriers.load(region.db, user_id))[1].blocked:
+        raise Forbidden("one of the two accounts has blocked the other")
+    if not edge.version or (active and not edge.active):
+        await _check_room_to_follow(region, user_id, target_id, active)
     event_id = region.writer.next_id()
     change = FollowChanged(user_id, target_id, active=False)
     if active:
@@ -49,27 +53,32 @@ async def set_following(
     ), held_by
 
 
-async def _check_may_follow(region: Region, user_id: str, target_id: str, already: bool) -> None:
-    if target_id in (await barriers.load(region.db, user_id))[1].blocked:
-        raise Forbidden("one of the two accounts has blocked the other")
-    most = region.settings.feed.max_following
-    if (
-        not already
-        and sum(edge.active for edge in (await table.edges_from(region.db, user_id)).values()) >= most
-    ):
+async def _check_room_to_follow(region: Region, user_id: str, target_id: str, active: bool) -> None:
+    edges, most = await table.edges_from(region.db, user_id), region.settings.feed.max_following
+    if active and sum(edge.active for edge in edges.values()) >= most:
         raise Conflict(f"an account may follow at most {most} others")
+    if target_id not in edges and len(edges) >= EVER * most:
+        # Another's block makes a row too, and must not use up the room.
+        theirs = await barriers.states(region.db, user_id, barriers.BLOCKED_BY)
+        if len(edges.keys() - theirs.keys()) >= EVER * most:
+            raise Conflict(f"an account may follow or unfollow at most {EVER * most} different others, ever")
 
 
 async def set_barrier(region: Region, user_id: str, target_id: str, kind: Barrier, active: bool) -> list[str]:
     _check_other(user_id, target_id)
     change = BarrierChanged(user_id, target_id, kind, active)
-    versions = [await barriers.state(region.db, user_id, kind, target_id)]
-    if active and not versions[0] and await barriers.count(region.db, user_id, kind) >= MOST_BARRIERS:
+    before = await barriers.states(region.db, user_id, kind)
+    was_active, version = before.get(target_id, (False, 0))
+    if active and not was_active and sum(is_active for is_active, _ in before.values()) >= MOST_BARRIERS:
         raise Conflict(f"an account may {kind} at most {MOST_BARRIERS} others")
-    versions += [
+    if not version and len(before) >= EVER * MOST_BARRIERS:
+        raise Conflict(
+            f"an account may {kind} or un{kind} at most {EVER * MOST_BARRIERS} different others, ever"
+        )
+    versions = [
         (await table.edge(region.db, each.user_id, each.target_id)).version for each in change.unfollows
     ]
-    return await region.writer.write(change, max(now_us(), max(versions) + 1))
+    return await region.writer.write(change, max(now_us(), max([version, *versions]) + 1))
 
 
 def _check_other(user_id: str, target_id: str) -> None:

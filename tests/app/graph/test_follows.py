@@ -41,6 +41,41 @@ def test_follows_are_limited(deployment, alice):
     inside(deployment, follow_three)
 
 
+def test_unfollows_cannot_grow_an_account_s_rows_for_ever(deployment, alice, bob):
+    bob.do("block", alice)
+
+    async def churn(region):
+        feed = region.settings.feed.model_copy(update={"max_following": 1})
+        region.settings = region.settings.model_copy(update={"feed": feed})
+        for target in "abcd":
+            await service.set_following(region, alice.id, f"{alice.id}{target}", False)
+        for active in (True, False):
+            with pytest.raises(Conflict, match="at most 4 different"):
+                await service.set_following(region, alice.id, f"{alice.id}e", active)
+        await service.set_following(region, alice.id, f"{alice.id}a", True)
+
+    inside(deployment, churn)
+
+
+def test_mutes_are_limited_however_they_are_made(deployment, alice, monkeypatch):
+    monkeypatch.setattr(service, "MOST_BARRIERS", 1)
+
+    async def churn(region):
+        def mute(target, active):
+            return service.set_barrier(region, alice.id, f"{alice.id}{target}", "mute", active)
+
+        for target in "abcd":
+            await mute(target, False)
+        await mute("a", True)
+        await mute("a", True)
+        with pytest.raises(Conflict, match="at most 1 others"):
+            await mute("b", True)
+        with pytest.raises(Conflict, match="at most 4 different"):
+            await mute("e", False)
+
+    inside(deployment, churn)
+
+
 def test_a_follow_that_races_a_post_does_not_miss_it(deployment, account):
     pairs = [(account(), account()) for _ in range(12)]
     for reader, _ in pairs:
