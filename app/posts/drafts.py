@@ -43,3 +43,8 @@ class NewPost(Edit):
         description=f"Yours, returned with the post: at most {rules.MAX_METADATA_BYTES} bytes,"
         f" nested at most {rules.MAX_METADATA_DEPTH} deep.",
     )
+
+    @property
+    def digest(self) -> bytes:
+        """Stored. It leaves out defaults, so that a retry still matches after a release has added a field."""
+        return rules.digest_of(self.model_dump(exclude_defaults=True))

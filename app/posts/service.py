@@ -7,7 +7,7 @@ from app.errors import Conflict, Forbidden, NotFound, Unavailable, WrongCall
 from app.events.model import Links, Post, PostCreated, PostDeleted, PostEdited, Ref
 from app.ids import time_of
 from app.posts import retries, table
-from app.posts.content import canonical, digest_of
+from app.posts.content import canonical
 from app.posts.drafts import NewPost
 from app.posts.records import record_of
 from app.posts.render import render
@@ -20,7 +20,7 @@ _MOST_GUARDS = 20
 
 async def publish(region: Region, author_id: str, new: NewPost, key: str | None) -> tuple[Raw, list[str]]:
     """A retry writes the first attempt's post again, which finishes that attempt wherever it stopped."""
-    digest, reader = digest_of(new.model_dump()), await direct_reader(region, author_id)
+    digest, reader = new.digest, await direct_reader(region, author_id)
     if first := await _first_attempt(region, author_id, key, digest):
         post = structs.replace(first, content=new.content, metadata=canonical(new.metadata))
         event_id = None
