@@ -1,13 +1,15 @@
 """The one description of which regions exist and how big they are."""
 
+import json
 import tomllib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Self
 
 from pydantic import Field, ValidationError, model_validator
 
 from app.errors import WrongCall
-from app.settings import Feed, Ranking, RegionId, RegionName, Section, Signals
+from app.settings import Feed, Ranking, RegionId, RegionName, Section, Signals, revealed
 from regions.cloud import AwsRegion, Cloud, OwnCassandra, Size
 
 DEFAULT = Path(__file__).with_name("everfeed.toml")
@@ -68,3 +70,15 @@ def load(file: Path | None = None) -> Topology:
         raise WrongCall.invalid(str(path), error) from None
     except (OSError, ValueError) as error:
         raise WrongCall(f"{path}: {error}") from None
+
+
+def save(topology: Topology, file: Path) -> None:
+    file.write_text("".join(_toml(topology.model_dump(exclude_defaults=True))), "utf-8")
+
+
+def _toml(table: Mapping[str, object], prefix: str = "") -> Iterator[str]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _toml(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key} = {json.dumps(value, default=revealed, ensure_ascii=False)}\n"

@@ -31,7 +31,7 @@ T = TypeVar("T")
 @dataclass
 class Stage:
     deployment: LocalDeployment
-    folder: Path  # For the files that are imported.
+    folder: Path  # Where commands run, with the files that they read.
     say: Callable[[str], None]
     scale: int = 1
     _tokens: dict[str, str] = field(default_factory=dict)
@@ -48,7 +48,9 @@ class Stage:
     def command(self, *arguments: str | Path) -> float:
         """Runs `everfeed` as a user would. Returns the seconds that it took."""
         began, environment = time.perf_counter(), os.environ | {"EVERFEED_HOME": str(self.deployment.home)}
-        done = subprocess.run([*EVERFEED, *arguments], env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [*EVERFEED, *arguments], cwd=self.folder, env=environment, capture_output=True, text=True
+        )
         if done.returncode:
             raise Failure(f"`everfeed {arguments[0]}` failed: {done.stderr or done.stdout}")
         return time.perf_counter() - began

@@ -1,19 +1,18 @@
 """Where a runbook's commands run: a shell that knows the drill's regions, and no other deployment."""
 
-import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app.settings import revealed
 from chaos.history import now
 from chaos.report.rehearsal import StepTaken
 from regions.local.deployment import LocalDeployment
 from regions.local.tasks import inherited_environment
 from regions.signals.runbooks import Step
+from regions.topology import save
 
 STEP_SECONDS = 300
 KEPT_CHARACTERS = 20_000
@@ -31,8 +30,7 @@ def take(step: Step, deployment: LocalDeployment, variables: Mapping[str, str]) 
     start = now()
     with TemporaryDirectory() as folder, (log := Path(folder, "output")).open("wb") as output:
         # Or `everfeed up` would move scratch regions to the packaged topology.
-        topology = deployment.topology.model_dump(exclude_defaults=True)
-        Path(folder, "everfeed.toml").write_text("".join(_toml(topology)), "utf-8")
+        save(deployment.topology, Path(folder, "everfeed.toml"))
         try:
             code = subprocess.run(
                 ["bash", "-euo", "pipefail", "-c", step.script],
@@ -48,11 +46,3 @@ def take(step: Step, deployment: LocalDeployment, variables: Mapping[str, str]) 
             trouble = f"did not end in {STEP_SECONDS} s"
         said = log.read_text("utf-8", "replace")[-KEPT_CHARACTERS:].rstrip()
     return StepTaken(step.name, step.tag, step.script, start, now(), said, trouble)
-
-
-def _toml(table: Mapping[str, object], prefix: str = "") -> Iterator[str]:
-    for key, value in table.items():
-        if isinstance(value, dict):
-            yield from _toml(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key} = {json.dumps(value, default=revealed, ensure_ascii=False)}\n"

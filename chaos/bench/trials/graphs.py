@@ -27,7 +27,7 @@ def graph(stage: Stage, file: Path | None, mutual: bool) -> Iterator[Figure]:
             read_lines(file), Hints(None, None, None), lambda *_: None, lambda _: None, mutual=mutual
         )
         pairs = list({row[:2] for row in rows})
-        seconds = stage.command("import", "follows", file, *(["--mutual"] if mutual else []))
+        seconds = stage.command("import", "follows", file.resolve(), *(["--mutual"] if mutual else []))
     else:
         seconds = stage.import_follows(pairs := skewed(5_000 * stage.scale, 150_000 * stage.scale))
     yield Figure(f"Importing {len(pairs):,} edges", len(pairs) / seconds, "a second", at_least=10_000)

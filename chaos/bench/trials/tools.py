@@ -7,12 +7,15 @@ from chaos.bench.crowd import Crowd
 from chaos.bench.figure import Figure
 from chaos.bench.histories import history
 from chaos.checkers import judge
+from regions.topology import save
 
 
 def commands(crowd: Crowd) -> Iterator[Figure]:
     """The best of three."""
     stage, reader = crowd.stage, crowd.members[0]
     post_id = str(crowd.timeline(reader)[-1])
+    # Or `up` would move the regions to the packaged topology's ports.
+    save(stage.deployment.topology, stage.folder / "everfeed.toml")
     limits = {"--help": 0.3, "token alice": 0.3}
     others = (
         "status",
