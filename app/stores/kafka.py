@@ -19,6 +19,7 @@ Partition = tuple[str, int]
 
 # A client can stay wedged on what it knew of a cluster that has since been replaced.
 REPLACE_CLIENT_AFTER = 15.0
+MOST_POLLED = 500
 
 
 def _config(settings: Kafka) -> dict[str, Any]:
@@ -169,7 +170,7 @@ class Consumer:
             self._client.resume(self._paused)
             self._paused = []
         first = self._client.poll(0.2 if wanted else 0.02)
-        messages = [first, *self._client.consume(499, 0)] if first is not None else []
+        messages = [first, *self._client.consume(MOST_POLLED - 1, 0)] if first is not None else []
         for error in filter(None, (message.error() for message in messages)):
             warn_seldom("kafka reported an error", error=error.str())
         records = [

@@ -17,7 +17,7 @@ from app.ids import time_of
 from app.logs import log
 from app.region import Region
 from app.settings import group_of, topic_of
-from app.stores.kafka import REPLACE_CLIENT_AFTER, Consumer, Partition
+from app.stores.kafka import MOST_POLLED, REPLACE_CLIENT_AFTER, Consumer, Partition
 from app.tasks import Background, every
 from app.worker.errands import Errand, Follower
 from app.worker.handler import Handler
@@ -79,11 +79,11 @@ class Worker:
             if wanted := sum(len(lane.working) for lane in self.lanes) < _MOST_IN_HAND:
                 break
             await asyncio.sleep(0.2)
+            self._excuse_silence()
         held, records = await consumer.poll(wanted)
         await self._assign(held)
-        if not wanted:  # The silence is ours.
-            for lane in self.lanes:
-                lane.heard_at = self.turned_at
+        if len(records) == MOST_POLLED:
+            self._excuse_silence()
         for record in records:
             if feed := self._feeds.get(record.partition):
                 try:
@@ -93,6 +93,11 @@ class Worker:
                     log.error(
                         "record skipped", partition=record.partition, offset=record.offset, error=str(error)
                     )
+
+    def _excuse_silence(self) -> None:
+        """While records wait for us. Standing in for a peer that is not silent would double a backlog."""
+        for lane in self.lanes:
+            lane.heard_at = time.monotonic()
 
     def _deaf(self) -> bool:
         """Its own heartbeats are taken by Kafka, and do not come back."""
