@@ -2,11 +2,13 @@
 
 import json
 from contextlib import suppress
+from pathlib import Path
 
+from app.errors import Failure
 from app.media.layout import SCRATCH, SCRATCH_DAYS
 from app.settings import Bucket
 from regions.local.identity import Identity
-from regions.local.ports import BEHIND_WAN, HOST, SEAWEED_PARTS, Address, RegionPorts
+from regions.local.ports import BEHIND_WAN, HOST, SEAWEED_PARTS, SEAWEED_SOCKETS, Address, RegionPorts
 from regions.local.process import Launch, RegionalProcess
 from regions.local.programs import PYTHON, SEAWEED
 from regions.status import succeeds
@@ -28,6 +30,18 @@ class Objects(RegionalProcess):
     def listens(self) -> list[Address]:
         kinds = (self.ports.seaweed, self.ports.seaweed_grpc)
         return [Address(HOST, port(part)) for part in SEAWEED_PARTS for port in kinds]
+
+    def check_ports(self) -> None:
+        super().check_ports()
+        for part in SEAWEED_PARTS:
+            socket = Path(f"{SEAWEED_SOCKETS}{part}-grpc-{self.ports.seaweed_grpc(part)}.sock")
+            try:
+                socket.unlink(missing_ok=True)
+            except PermissionError:
+                raise Failure(
+                    f"{self.name} cannot start: another user has left {socket}."
+                    f" Have {SEAWEED_SOCKETS}* removed, or set another local.base_port."
+                ) from None
 
     def bucket(self, seen_from: str) -> Bucket:
         return Bucket(

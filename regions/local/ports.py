@@ -16,6 +16,7 @@ SHARED = 10  # The router, the WAN's control, the CDN, two Prometheuses, 4 spare
 PER_REGION = 60
 REDIS_NODES = 6
 SEAWEED_PARTS = ("s3", "filer", "volume", "master")
+SEAWEED_SOCKETS = "/tmp/seaweedfs-"  # It has no option for these. One left behind would stop another user.
 
 
 class Address(NamedTuple):
