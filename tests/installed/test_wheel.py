@@ -56,3 +56,7 @@ def test_a_wheel_brings_up_regions_and_runs_a_scenario_and_a_drill(everfeed, tmp
         ("drill-workers-down", "pass"),
         ("api-crash", "pass"),
     ]
+
+    sockets = list(Path("/tmp").glob("seaweedfs-*-260??.sock"))
+    everfeed("down", "--wipe")
+    assert sockets and not any(socket.exists() for socket in sockets)

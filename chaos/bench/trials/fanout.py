@@ -43,13 +43,15 @@ def deliveries(crowd: Crowd) -> Iterator[Figure]:
     began, by_workers, by_shards = time.perf_counter(), cpu_seconds(workers), cpu_seconds(shards)
     total = posts * FOLLOWED * len(workers)
     wait_until(lambda: _seldom(delivered) >= total, 600, "Not every post is delivered")
-    seconds, done = time.perf_counter() - began, total - first
     by_workers, by_shards = cpu_seconds(workers) - by_workers, cpu_seconds(shards) - by_shards
+    stage.catch_up()
+    seconds, done = time.perf_counter() - began, total - first
     yield Figure(
         "Deliveries", done / (by_workers + by_shards), "per CPU-second", at_least=6 * usual, baseline=usual
     )
     yield Figure("Deliveries, of the workers alone", done / by_workers, "per CPU-second")
     yield Figure("Deliveries, of Redis alone", done / by_shards, "per CPU-second")
+    yield Figure("Deliveries made twice", 100 * (delivered() / total - 1), "%", at_most=5)
     yield Figure("Posts taken by the API", taken, "per CPU-second")
     yield Figure("Catching up in both regions at once", done / total * posts / seconds, "posts a second")
     kb = stage.inside(stage.regions[0], partial(_kilobytes, crowd.members[:200]))
