@@ -31,6 +31,9 @@ def attached_key(region: str, name: str, public: bool, folder_id: int) -> str:
     return f"{PUBLIC if public else FRIENDS}{region}/{folder_id}/{name}"
 
 
+def region_of(attached: str) -> str:
+    return attached.split("/")[1]
+
+
 def upload_key_of(attached: str) -> str:
-    _, region, _, name = attached.split("/")
-    return upload_key(region, name)
+    return upload_key(region_of(attached), attached.rpartition("/")[2])

@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 
 from app.errors import Unavailable
-from app.media.layout import upload_key_of
+from app.media.layout import region_of, upload_key_of
 from app.stores.objects import Distribution, Objects
 
 
@@ -13,7 +13,8 @@ async def remove(buckets: Mapping[str, Objects], cdn: Distribution | None, keys:
     """Does all that can be done now, and is `Unavailable` unless that was everything.
 
     A bucket gives an object up only once its copies have landed. So after one sweep of all the buckets
-    nothing is on its way, and a second takes what landed during the first.
+    nothing is on its way, and a second takes what landed during the first. The buckets that took the uploads
+    go before both, so that a store that repeats its changes to a peer ends with the deletion.
     """
     doomed = [*keys, *map(upload_key_of, keys)]
     troubles: dict[str, Unavailable] = {}
@@ -24,8 +25,8 @@ async def remove(buckets: Mapping[str, Objects], cdn: Distribution | None, keys:
         except Unavailable as error:
             troubles[region] = error
 
-    for _sweep in range(2):
-        answering = [region for region in buckets if region not in troubles]
+    for sweep in (buckets.keys() & map(region_of, keys), buckets, buckets):
+        answering = [region for region in sweep if region not in troubles]
         await asyncio.gather(*(purge(region, key) for region in answering for key in doomed))
     if cdn:
         # Alike in every region and at every retry, until another bucket is clear.

@@ -181,6 +181,19 @@ def test_removal_is_everywhere_and_spares_another_post(storage, east, west):
     assert http.get(east.url(kept, False)).content == PICTURE
 
 
+@pytest.mark.parametrize("remover", ["west", "north"])
+def test_a_copier_that_reconnects_brings_nothing_back(storage, repair, east, remover):
+    """It goes over the last changes again, and skips a deletion that came from its own region."""
+    attachment = attach(east, uploaded(east))
+    everywhere(storage, attachment.key)
+    run(Library(storage.settings(remover)).remove([attachment]))
+    for link in storage.wan.links():
+        link.refuse()
+    storage.wan.heal()
+    everywhere(storage, attach(east, uploaded(east)).key)  # Replication has got past it.
+    eventually(lambda: holders(storage, attachment.key), [], 5)
+
+
 def test_removal_during_a_partition_is_finished_after_it(storage, repair, east, west):
     for link in storage.wan.links():
         link.refuse()
