@@ -1,4 +1,4 @@
-"""HTTP load. Any answer but a success ends the measurement."""
+"""HTTP load. A request that is shed is sent again, on its own time. Any other failure ends the measurement."""
 
 import asyncio
 import time
@@ -12,6 +12,8 @@ import msgspec
 import uvloop
 
 from app.errors import Failure
+
+_ATTEMPTS = 3
 
 
 class Request(NamedTuple):
@@ -74,8 +76,14 @@ async def _send(session: aiohttp.ClientSession, request: Request, began: float, 
     headers = {"Authorization": f"Bearer {request.token}"}
     if request.method == "POST":
         headers["X-Idempotency-Key"] = uuid4().hex
-    async with session.request(request.method, request.url, headers=headers, json=request.body) as response:
-        body = await response.read()
+    for _ in range(_ATTEMPTS):
+        async with session.request(
+            request.method, request.url, headers=headers, json=request.body
+        ) as response:
+            body = await response.read()
+        if response.status != 503:
+            break
+        await asyncio.sleep(float(response.headers["Retry-After"]))
     if not response.ok or b'"partial":true' in body[-200:]:
         raise Failure(f"{request.method} {request.url} got {response.status}: {body[-200:]!r}")
     return Answer(request, 1_000 * (time.perf_counter() - began), body if keep_body else b"")
