@@ -4,12 +4,12 @@ KB, MB, GB = 10**3, 10**6, 10**9
 GIB = 2**30
 
 # Measured by `everfeed bench`.
-PAGES_PER_CPU_SECOND = 690  # Of pages that share no post, as in a large community.
-POSTS_PER_CPU_SECOND = 230
-DELIVERIES_PER_WORKER_SECOND = 91_000  # With all else that a post costs a worker.
+PAGES_PER_CPU_SECOND = 550  # Of pages that share no post, as in a large community.
+POSTS_PER_CPU_SECOND = 165
+DELIVERIES_PER_WORKER_SECOND = 80_000  # With all else that a post costs a worker.
 FOLLOWERS_MEASURED = 300
-DELIVERIES_PER_SHARD_SECOND = 280_000
-BYTES_PER_TIMELINE_ENTRY = 7.3 * KB / 800
+DELIVERIES_PER_SHARD_SECOND = 220_000
+BYTES_PER_TIMELINE_ENTRY = 7.6 * KB / 800
 
 # Assumed.
 POSTS_PER_PAGE = 20

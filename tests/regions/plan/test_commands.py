@@ -26,7 +26,7 @@ def test_the_sizes_can_be_appended_to_the_topology(capsys, tmp_path):
     plan(**LARGE, sizes=True)
     file = tmp_path / "everfeed.toml"
     file.write_text(DEFAULT.read_text() + capsys.readouterr().out)
-    assert load(file).regions["west"].size.api_tasks == 130
+    assert load(file).regions["west"].size.api_tasks == 166
 
 
 @pytest.mark.parametrize(

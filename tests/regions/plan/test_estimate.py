@@ -38,8 +38,8 @@ def test_a_region_is_sized_for_its_users_and_its_largest_peer_s(shares, inherite
 def test_the_sizes_carry_the_load_with_room_to_spare():
     plan = estimate(LARGE, regions(1, 1))
     region = plan.regions["r0"]
-    # 52,083 / 690 cores for reads and 3,472 / 230 for posts make 90.6, which is 70% of 129.4.
-    assert region.size.api_tasks == 130
+    # 52,083 / 550 cores for reads and 3,472 / 165 for posts make 115.7, which is 70% of 165.3.
+    assert region.size.api_tasks == 166
     held = region.size.cache_shards * costs.CACHE_NODES[region.size.cache_node] * costs.CACHE_USABLE
     assert 0.65 < region.cache_bytes / held <= 0.7
     assert plan.partitions >= 2 * region.size.worker_tasks
