@@ -72,9 +72,8 @@ def command_line(in_full: list[str]) -> App:
 
 def main() -> None:
     """Exits with 0 on success, 1 on a failure and 2 on a wrong call."""
-    gc.set_threshold(
-        50_000
-    )  # The default of 700 would collect several times in one fan-out or batch of rows.
+    # The default of 700 would collect several times in one fan-out or batch of rows.
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)  # Collecting garbage at the exit would take a sixth of a short command.
     arguments = sys.argv[1:]
     named = [word for word in arguments[:1] if not word.startswith("-")]

@@ -68,9 +68,8 @@ def fold(head: bytes, pushed: Sequence[bytes]) -> Timeline:
     ids = unpack_ids(first.ids)
     if later := unpack_ids(loose):
         start = bisect_left(ids, min(later))
-        merged = sorted(
-            ids[start:] + later
-        )  # Not through a set, where ids collide and lose their near order.
+        # Not through a set, where ids collide and lose their near order.
+        merged = sorted(ids[start:] + later)
         ids[start:] = array("q", list(compress(merged, map(ne, merged, [None, *merged]))))
     timeline = Timeline(ids, floor=0)
     for note in notes:
